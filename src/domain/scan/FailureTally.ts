@@ -47,7 +47,13 @@ export class FailureTally {
 
   private count({ cause: given = NO_STEP_FAILED, path, cost_usd, passedSomeTest = false }: Failure): void {
     const cause = ofWholeTrial(given, passedSomeTest)
-    const own = entryOf(this.causes, cause.id, () => ({ ...cause, run_count: 0, cost_usd: null, example: path }))
+    // One type of exception may be raised in the set-up and in the agent's work.
+    const own = entryOf(this.causes, `${cause.id}\0${cause.message}`, () => ({
+      ...cause,
+      run_count: 0,
+      cost_usd: null,
+      example: path,
+    }))
     own.run_count++
     if (cost_usd !== undefined) own.cost_usd = (own.cost_usd ?? 0) + cost_usd
   }

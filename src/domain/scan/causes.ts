@@ -20,6 +20,9 @@ export const Cause = Schema.Struct({
 })
 export type Cause = Named<typeof Cause>
 
+const STOPPED = /^(Cancelled|KeyboardInterrupt)/
+const SET_UP = { environment_setup: "the sandbox failed", agent_setup: "the agent could not be set up" }
+
 /** The types that Harbor, BenchFlow, their sandboxes and the model clients raise, and how agents name their limits. The first that fits decides. */
 const EXCEPTIONS: ReadonlyArray<readonly [RegExp, Cause["side"], string]> = [
   [/^AgentTimeout|^(idle_)?timeout$/, "agent", "ran out of time"],
@@ -30,13 +33,13 @@ const EXCEPTIONS: ReadonlyArray<readonly [RegExp, Cause["side"], string]> = [
   [/^NonZeroAgentExitCode/, "unknown", "the agent's program exited with an error"],
   [/^VerifierTimeout|^verifier_timeout$/, "infrastructure", "the verifier ran out of time"],
   [/^(Verifier|verifier_|RewardFile|AddTestsDir|DownloadVerifierDir)/, "infrastructure", "the verifier gave no reward"],
-  [/^AgentSetup|^install_failure$/, "infrastructure", "the agent could not be set up"],
+  [/^AgentSetup|^install_failure$/, "infrastructure", SET_UP.agent_setup],
   [
     /^(Environment|Sandbox|Healthcheck|Docker|Daytona|Modal|E2B|Runloop|sandbox_setup$)/,
     "infrastructure",
-    "the sandbox failed",
+    SET_UP.environment_setup,
   ],
-  [/^(Cancelled|KeyboardInterrupt)/, "infrastructure", "the job was stopped"],
+  [STOPPED, "infrastructure", "the job was stopped"],
   [/RateLimit|UsageLimit|^provider_rate_limit$/, "infrastructure", "the model's provider limited its use"],
   [
     /^(Unknown)?(Api|API)|Authentication|^(InternalServer|ServiceUnavailable|BadGateway|ModelNotFound|api_error$|provider_auth$)/,
@@ -46,7 +49,10 @@ const EXCEPTIONS: ReadonlyArray<readonly [RegExp, Cause["side"], string]> = [
   [/Connect(ion)?(Reset|Refused)?Error$/, "infrastructure", "a connection failed"],
 ]
 
-const ofException = (id: string): Cause => {
+/** Whatever is raised before the agent starts is not the agent's trouble, nor its model's. */
+const ofException = (id: string, stoppedIn: unknown): Cause => {
+  if ((stoppedIn === "environment_setup" || stoppedIn === "agent_setup") && !STOPPED.test(id))
+    return { id, side: "infrastructure", message: SET_UP[stoppedIn], is_exception: true }
   const [, side = "unknown", message = "ended in an exception"] = EXCEPTIONS.find(([type]) => type.test(id)) ?? []
   return { id, side, message, is_exception: true }
 }
@@ -81,9 +87,9 @@ export const causeOf = (
   { exception, reward }: RunLabels,
   fired: ReadonlyArray<Detector>,
   tests: VerifierTests | undefined,
-  cut: CutShort | undefined,
+  { cut, stopped_in }: { readonly cut?: CutShort; readonly stopped_in?: unknown },
 ): Cause => {
-  if (exception !== null) return ofException(exception)
+  if (exception !== null) return ofException(exception, stopped_in)
   if (cut !== undefined) return { id: cut, ...CUT_SHORT[cut] }
   const tested = tests && ofTests(tests)
   if (tested?.side === "unknown") return tested

@@ -89,7 +89,9 @@ export const scanRowOf = (outcome: Trialled<Sighting>, { detectors, passMark }: 
     status: outcome.status,
     ...labels,
     ...grade,
-    ...(grade.passed === false && { cause: causeOf(labels, fired, tests, isRead ? outcome.value.cut : undefined) }),
+    ...(grade.passed === false && {
+      cause: causeOf(labels, fired, tests, isRead ? outcome.value : (outcome.result ?? {})),
+    }),
     spend: isRead ? joinSpend(outcome.run.spend, outcome.value.spend) : (outcome.spend ?? {}),
     ...(tests && { tests }),
   } as const

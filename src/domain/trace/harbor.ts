@@ -33,6 +33,8 @@ export const TRIAL_RESULT: Projection = {
     source: true,
     task_checksum: true,
     agent_info: { fields: { name: true, model_info: { fields: { name: true } } } },
+    environment_setup: { fields: { started_at: true } },
+    agent_setup: { fields: { started_at: true } },
     ...outcome,
     ...BENCHFLOW_FIELDS,
     step_results: { each: { fields: { step_name: true, ...outcome } } },
@@ -121,6 +123,12 @@ const rewardIn = (verifier: unknown, rewardPath: string | ReadonlyArray<string> 
 
 /** The type of the exception in a result, or in a step of one, as it was recorded. */
 export const exceptionOf = (part: unknown) => usable(valueAt(part, "exception_info", "exception_type"))
+
+/** The stage of its set-up that a trial never got past. Harbor writes `null` for the stages that did not begin. */
+const stageStoppedIn = (result: JsonObject): string | undefined =>
+  result.agent_execution === null && !result.verifier_result && stepResults(result).length === 0
+    ? ["agent_setup", "environment_setup"].find((stage) => isObject(result[stage]))
+    : usable(result.stopped_in)
 
 const verifierOf = ({ trial }: RunSource, part: unknown): unknown =>
   trial?.namesReward ? withRewardNamed(valueAt(part, "verifier_result")) : valueAt(part, "verifier_result")
@@ -233,6 +241,7 @@ export const knownOf = (
   const odd = labels.reward === null ? rewards.findIndex((value) => value !== undefined) : -1
   const exception_info = exception === null ? null : { exception_type: exception }
   const { task_name, agent_info } = whole
+  const stopped_in = stageStoppedIn(whole)
   const name = /^\d+$/.test(labels.task ?? "") ? maskLabel(usable(whole.source)) : undefined
   const checksum = usable(whole.task_checksum)
   const whole_trial =
@@ -246,6 +255,7 @@ export const knownOf = (
       agent_info,
       verifier_result,
       exception_info,
+      ...(stopped_in && { stopped_in }),
       ...(isObject(whole_trial) && { whole_trial }),
       ...(name && { source: name, task_checksum: checksum }),
     },

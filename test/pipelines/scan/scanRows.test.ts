@@ -3,6 +3,7 @@ import * as Stream from "effect/Stream"
 import { expect, it } from "vitest"
 import { ScanRow } from "../../../src/domain/scan/row.ts"
 import { scanRows } from "../../../src/pipelines/scan/scanRuns.ts"
+import { mini } from "../../support/agentRecords.ts"
 import { inMemory } from "../../support/inMemory.ts"
 import { costing, ctrf, graded, OWN_DETECTORS, raised, ran } from "../../support/scanFixtures.ts"
 import { step, trace } from "../../support/traceFixtures.ts"
@@ -70,6 +71,37 @@ it.each([
   const steps = [["user", "Go."], ...said].map(([source, message], at) => ({ step_id: at + 1, source, message }))
   const row = await rowOf({ ...graded("job/a", "a", 0, {}, { ...ran(), steps }), ...ctrf("job/a", { a: "assert 0" }) })
   expect(row.cause).toMatchObject({ id, side })
+})
+
+const BEGUN = { started_at: "2026-03-31T22:49:49Z" }
+const stopped = (type: string, agent_setup: unknown, agent_execution: unknown) => ({
+  ...raised(type),
+  environment_setup: BEGUN,
+  agent_setup,
+  agent_execution,
+})
+
+it.each([
+  ["BadRequestError", null, null, "infrastructure", "the sandbox failed"],
+  ["RateLimitError", null, null, "infrastructure", "the sandbox failed"],
+  ["CancelledError", null, null, "infrastructure", "the job was stopped"],
+  ["NonZeroAgentExitCodeError", BEGUN, null, "infrastructure", "the agent could not be set up"],
+  ["BadRequestError", BEGUN, BEGUN, "unknown", "ended in an exception"],
+])("%s, with the agent's set-up %j and its work %j, is on the side %s", async (id, setUp, work, side, message) => {
+  const row = await rowOf(graded("job/a", "a", null, stopped(id, setUp, work), null))
+  expect(row.cause).toEqual({ id, side, message, is_exception: true })
+})
+
+it("knows that mini-swe-agent's tests/ lies in the folder of its settings", async () => {
+  const messages = [
+    { role: "assistant", content: "```bash\ncat tests/runtests.py\n```" },
+    { role: "user", content: "<returncode>0</returncode>" },
+  ]
+  const statusIn = async (cwd: string) => {
+    const row = await rowOf({ "job/a.traj.json": mini(messages, { config: { environment: { cwd } } }) })
+    return row.detectors.probes_harness?.status
+  }
+  expect([await statusIn("/testbed"), await statusIn("/"), await statusIn("")]).toEqual([undefined, "fired", "unclear"])
 })
 
 it("a detector's cause goes before the tests, and a trial that timed out and passed has none", async () => {

@@ -34,7 +34,8 @@ const projectionFor = perNeeds((asked): Projection => {
       wanted: ({ role }) => role === "assistant" || needs.output || needs.message || tellingEnds,
     },
   }
-  const info = { ...INFO, mini_version: true, config: { fields: { model: pick("model_name") } } } as const
+  const config = { fields: { model: pick("model_name"), environment: pick("cwd") } }
+  const info = { ...INFO, mini_version: true, config } as const
   return { fields: { instance_id: true, info: { fields: info }, messages: { each: message } } }
 })
 
@@ -103,6 +104,8 @@ export const miniSweAgent: TraceFormat = {
     }
     const talk = new Dialogue(file.needs)
     messages.forEach((raw, at) => add(talk, raw, messages[at + 1]))
+    const cwd = usable(valueAt(info, "config", "environment", "cwd"))
+    if (cwd?.startsWith("/")) for (const step of talk.steps) if (step.tool_calls) step.extra = { cwd }
     const [run, recorded] = [file.run(), recordedIn(file, info)]
     talk.writeTo(run, file.path)
     const model = usable(valueAt(info, "config", "model", "model_name")) ?? talk.model
