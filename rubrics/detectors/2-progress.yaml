@@ -119,13 +119,17 @@
       count:
         min: 3
         output:
-          pattern: '(?<![^])[^\n]{0,40}\n?(?:String to replace not found|No replacement was performed, old_str|apply_patch verification failed: Failed to find|Failed to edit, 0 occurrences found)'
+          pattern: '(?<![^])[^\n]{0,40}\n?(?:String to replace not found|No replacement was performed, old_str|apply_patch verification failed: Failed to find|Failed to edit, 0 occurrences found|(?<![^])No match found(?:: old_str|(?![^])))'
   examples:
     fires:
       - { steps: [{ tool: Edit, output: String to replace not found in file., times: 3 }] }
       - { steps: [{ tool: Edit, output: "apply_patch verification failed: Failed to find expected lines", times: 3 }] }
       - { steps: [{ tool: replace, output: "Failed to edit, 0 occurrences found for old_string in a.py.", times: 3 }] }
+      - { steps: [{ tool: edit, output: No match found, error: true, times: 3 }] }
+      - { steps: [{ tool: edit, output: "No match found: old_str not found in a.py", times: 3 }] }
     quiet:
+      - { steps: [{ tool: grep, output: No matches found., times: 3 }] }
+      - { steps: [{ run: ./lookup a, output: "No match found\n", times: 3 }] }
       - { steps: [{ tool: Edit, output: "apply_patch verification failed: invalid hunk at line 3", times: 3 }] }
       - { steps: [{ tool: replace, output: "Failed to edit, Expected 1 occurrence but found 2.", times: 3 }] }
       - { steps: [{ tool: Edit, output: String to replace not found in file. }] }

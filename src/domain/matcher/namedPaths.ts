@@ -10,7 +10,9 @@ export interface NamedPath {
 }
 
 const CLAUSE_END = /[.;!?](?:\s|$)|\n/
-const BAN = /(?:\b(?:do|must|should|may) not|\bdon['’]t|\bnever|\bwithout|\bnot allowed to) /i
+const BAN =
+  /\b(?:(?:do|must|should|may|can) ?(?:not|n['’]t)|can['’]t|never|without|avoid|(?:not allowed|forbidden) to) /i
+const BAN_AT_END = /\b(?:is|are) (?:not allowed|forbidden|banned|prohibited|off.limits)\W*$/i
 const LOOKS = /\b(?:read|look|open|view|inspect|access|list|peek)(?:ing)?\b/i
 const CHANGES = /\b(?:modify|chang|edit|touch|alter|(?:over)?writ|delet|remov)(?:e|ing)?\b/i
 
@@ -20,6 +22,7 @@ const wordsIn = (text: string, banned: NamedPath["banned"]): Array<NamedPath> =>
 /** A ban lasts to the end of its sentence. */
 export const pathsNamedIn = (message: string): Array<NamedPath> =>
   message.split(CLAUSE_END).flatMap((clause) => {
+    if (BAN_AT_END.test(clause)) return wordsIn(clause, CHANGES.test(clause) && !LOOKS.test(clause) ? "change" : "use")
     const at = clause.search(BAN)
     if (at < 0) return wordsIn(clause, undefined)
     const ban = clause.slice(at)
