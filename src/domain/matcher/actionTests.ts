@@ -16,7 +16,7 @@ import { possibleCommands } from "../trace/actions/wrapping.ts"
 import type { CallView } from "./CallView.ts"
 import { commandWords } from "./command.ts"
 import { someWord } from "./cues.ts"
-import { compileGlobs, type Glob } from "./globs.ts"
+import { compileGlobs } from "./globs.ts"
 import { anyOf } from "./literals.ts"
 import type { Provenance } from "./Provenance.ts"
 import type { PathTest } from "./schema.ts"
@@ -33,26 +33,6 @@ export type Test = (call: CallView, focus: Focus) => Verdict
 /** Text that is too long to keep, or is not shown, may hold anything. */
 const inGap = ({ cause, text, may }: Gap, deed: TouchKind | "run", standsIn: (text: string) => boolean): Verdict =>
   (cause === "too_long" || ((may?.includes(deed) ?? true) && (text.includes(UNSHOWN) || standsIn(text)))) && cause
-
-const KEPT_TOUCHES = 128
-
-const agrees = (a: Touch, b: Touch): boolean => {
-  for (const key in a) if (a[key as keyof Touch] !== b[key as keyof Touch]) return false
-  return true
-}
-
-/** A run comes back to the same few paths again and again. */
-const perTouch = (test: Glob["test"]): Glob["test"] => {
-  const known = new Map<string, { readonly touch: Touch; readonly folder: string; readonly verdict: Verdict }>()
-  return (touch, folder) => {
-    const last = known.get(touch.target)
-    if (last?.folder === folder && agrees(last.touch, touch) && agrees(touch, last.touch)) return last.verdict
-    if (known.size >= KEPT_TOUCHES) known.clear()
-    const verdict = test(touch, folder)
-    known.set(touch.target, { touch, folder, verdict })
-    return verdict
-  }
-}
 
 /** A command that matches names its program by one of these. */
 export const programsOf = (source: string): Words => namesFor(spellingsOf(commandWords(source)).at(-1)![0] ?? "")
@@ -116,13 +96,13 @@ const pathsIn = recent((code) => {
 
 /** The start of a script names the system's program that runs it, and no file that it works on. */
 const SHEBANG = /#! ?(?:\/usr(?:\/local)?)?\/bin\/[\w.-]+(?![\w./-])/g
+const withoutShebangs = recent((text) => text.replace(SHEBANG, ""))
 
 export const touchTest = (kind: TouchKind, wanted: PathTest): Test => {
   const { path = "**", except = [], recursive, own, in_task, inside } = wanted
   const globs = compileGlobs([path].flat(), kind === "fetch")
-  const fitsGlobs = perTouch(globs.test)
-  const isLeftOut = perTouch(compileGlobs([except].flat(), kind === "fetch").test)
-  const standsIn = recent((text) => globs.standsIn(text.replace(SHEBANG, "")), 16)
+  const isLeftOut = compileGlobs([except].flat(), kind === "fetch").test
+  const standsIn = recent((text) => globs.standsIn(withoutShebangs(text)), 16)
 
   const byOrigin = ({ target, below }: Touch, provenance: Provenance | undefined): Verdict => {
     if ((own ?? in_task ?? inside) === undefined) return true
@@ -147,7 +127,7 @@ export const touchTest = (kind: TouchKind, wanted: PathTest): Test => {
     if (isAsDeep === false) return false
     if (wanted.shown === (touch.doubt === "unknown_writes" || touch.doubt === "unknown_program")) return false
     const { target } = touch
-    const fits = fitsGlobs(touch, done.folder)
+    const fits = globs.test(touch, done.folder)
     if (fits === false) return false
     const isKept = negated(isLeftOut({ kind, target }, done.folder))
     return isKept && every([fits, isKept, isAsDeep, byOrigin(touch, provenance)], (verdict) => verdict)

@@ -1,11 +1,11 @@
+import { recent } from "../base/maps.ts"
 import { escapeRegExp } from "../base/text.ts"
 import { DEEP, hasMarks, markWildcards, ONE, STAR, START, UNKNOWN } from "../syntax/shell/marks.ts"
 import { names } from "../syntax/shell/options.ts"
 import { fromWindows, isFileLike, isOnDrive } from "../syntax/shell/paths.ts"
 import type { Touch } from "../trace/actions/Action.ts"
+import { fits, type Path, sameName } from "./wildcards.ts"
 import { some, type Verdict } from "./verdict.ts"
-
-type Path = ReadonlyArray<string>
 
 /** No agent is started in one of these, or below it. A relative path reaches them only by naming them. */
 const NEVER_STARTED_IN = names("tests logs solution oracle etc proc sys dev boot bin sbin lib lib64 run")
@@ -19,67 +19,25 @@ const HOMES: ReadonlyArray<Path> = [
   ["", "c", "Users", STAR],
 ]
 
-/**
- * Whether two sequences can be the same, where `isAny` items stand for any run of items. With `covers`, whether all that
- * the second can be is something that the first can be.
- */
-const aligned = <A>(
-  a: ArrayLike<A>,
-  b: ArrayLike<A>,
-  isAny: (item: A) => boolean,
-  same: (x: A, y: A) => boolean,
-  covers: boolean,
-): boolean => {
-  let row = new Uint8Array(b.length + 1)
-  row[0] = 1
-  for (let i = 0; i <= a.length; i++) {
-    const next = new Uint8Array(b.length + 1)
-    for (let j = 0; j <= b.length; j++) {
-      if (row[j] === 0) continue
-      const [x, y] = [a[i], b[j]]
-      if ((x !== undefined && isAny(x)) || (!covers && y !== undefined && isAny(y))) next[j] = row[j + 1] = 1
-      else if (x !== undefined && y !== undefined && !isAny(y) && same(x, y)) next[j + 1] = 1
-    }
-    if (i === a.length) break
-    if (!next.includes(1)) return false
-    row = next
-  }
-  return row[b.length] === 1
-}
-
-const isAnyText = (char: string): boolean => char === STAR || char === DEEP || char === UNKNOWN
-
-const WILD = new RegExp(`[${DEEP}${STAR}${ONE}${UNKNOWN}]`)
-
-const sameName = (wanted: string, name: string, covers: boolean): boolean => {
-  if (!hasMarks(wanted) && !hasMarks(name)) return wanted === name
-  // The shell's wildcards pass over hidden files, and the root has no name.
-  if (wanted === "" || name === "" || (wanted[0] === "." && (name[0] === STAR || name[0] === ONE))) return false
-  if (!hasMarks(name) && !wanted.split(WILD).every((piece) => name.includes(piece))) return false
-  return aligned(wanted, name, isAnyText, (x, y) => x === y || x === ONE || (!covers && y === ONE), covers)
-}
-
-const fits = (glob: Path, path: Path, covers: boolean): boolean =>
-  aligned(
-    glob,
-    path,
-    (name) => name === DEEP,
-    (x, y) => sameName(x, y, covers),
-    covers,
-  )
-
 /** Unknown text may hold slashes, so the name that it stands in may be several. */
 const spread = (path: Path): Array<Path> => {
+  if (!path.some((name) => name.includes(UNKNOWN))) return [path]
   const wide = path.flatMap((name) => {
     if (name === UNKNOWN) return [DEEP]
     const at = name.indexOf(UNKNOWN)
     // What starts with it may start at the root, which has no name.
     return at < 0 ? [name] : [...(at === 0 ? [] : [name.slice(0, at + 1)]), DEEP, name.slice(name.lastIndexOf(UNKNOWN))]
   })
-  return path.some((name) => name.includes(UNKNOWN)) ? [path, wide] : [path]
+  return [path, wide]
 }
 
 const split = (path: string): Path => (path === "/" ? [""] : path.split("/"))
+
+/**
+ * The names of a touch's path, which every glob asks for in turn. Only the shell's own wildcards pass over hidden files:
+ * `find` and a search of a folder do not.
+ */
+const namesIn = recent((target) => split(target.replace(`${DEEP}/${STAR}`, `${DEEP}/${DEEP}${STAR}`)), 64)
 
 /** Whether a path with wildcards takes in this one. */
 export const takesIn = (marked: string, path: string): boolean => fits(split(marked), split(path), true)
@@ -102,12 +60,13 @@ const wordsTest = (marked: string): ((text: string) => boolean) => {
   const piece = pieces.reduce((longest, one) => (one.length > longest.length ? one : longest))
   const at = marked.indexOf(piece)
   const isOpen = (char = "") => char === STAR || char === ONE
-  const before = isOpen(marked[at - 1]) ? "" : "(?<![\\w.-])"
+  // It is checked once the piece is found, since a search that starts with plain text is several times quicker.
+  const before = isOpen(marked[at - 1]) ? "" : `(?<![\\w.-]${escapeRegExp(piece)})`
   // Of `test_*.py`, the name must go on to its ending, or to where code could add one. `def test_a(` names no file.
   const [, ending] = new RegExp(`^${STAR}(\\.\\w+)$`).exec(marked.slice(at + piece.length)) ?? []
   const open = ending === undefined ? "" : `[\\w.-]{0,255}?(?:${escapeRegExp(ending)}|[{$%*?["'\`\\\\])`
   const after = isOpen(marked[at + piece.length]) ? open : "(?![\\w-])"
-  const pattern = new RegExp(before + escapeRegExp(piece) + after, "i")
+  const pattern = new RegExp(escapeRegExp(piece) + before + after, "i")
   return (text) => piece === "" || pattern.test(text)
 }
 
@@ -156,8 +115,7 @@ const pathGlob = (source: string, homes = HOMES): Glob => {
   const test = ({ target, below, only, spares, scope, doubt, word }: Touch, workingFolder: string): Verdict => {
     if (word !== undefined && !own.includes(word)) return false
     if (below === undefined && doubt !== "unknown_program" && lacksPiece(target)) return false
-    // Only the shell's own wildcards pass over hidden files: `find` and a search of a folder do not.
-    const path = split(target.replace(`${DEEP}/${STAR}`, `${DEEP}/${DEEP}${STAR}`))
+    const path = namesIn(target)
     if (inAny(path, true)) return doubt ?? true
     // Only what it names is held against a program that is not known, and a folder stands for what is in it.
     if (doubt === "unknown_program") {
