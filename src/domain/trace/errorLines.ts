@@ -20,9 +20,12 @@ const UNFORMATTED = /^(Diff in .{1,400}\d):$/gm
 /** Cargo names the failed tests once more, after their panics. */
 const ROLL_CALL = /^failures:\n(?: +\S+\n)+/gm
 
-/** What a task runner, a test runner or a package manager prints whatever the error is. */
+/** What a task runner, a test runner, a package manager or a login over ssh prints whatever the error is. */
 const BANNER = [
   GOES_ON,
+  /^(?:Welcome to )?(?:Ubuntu|Debian GNU\/Linux|(?:Amazon|Rocky|Alpine|Fedora|CentOS|Red Hat Enterprise) Linux)(?: release)? \d[\d.]*(?: LTS)?(?: \(.*\))?(?: \\n \\l)?$/,
+  /^(?:Warning: Permanently added |Pseudo-terminal will not be allocated|(?:Shared c|C)onnection to \S+ closed\.$|Last login: |Linux \S+ \d\S* #\d|\* (?:Documentation|Management|Support): +https:)/,
+  /^[*#\s]*(?:WARNING: )?(?:Authori[sz]ed (?:uses?|users|access) only|Unauthori[sz]ed (?:access|use)\b.* prohibited)|^\*\* .*(?:post-quantum key exchange|store now, decrypt later|openssh\.com\/pq)/i,
   /^(?:\[(?:STARTED|COMPLETED|SKIPPED)\] |\[FAILED\] .* \[FAILED\]$|husky - \S+ script failed)/,
   /^(?:[×✖] Some \w+ were emitted|Found \d+ (?:error|warning)s?\.$|Checked \d+ files? in |[\d ]*│|[iℹ] |\S+ ━+$)/,
   /^(?:\[[^\]]*\] )?(?:[$>+] |Finished in |ERROR task failed|\^[~^]*$|hint: |\d+ \|(?: |$))/,

@@ -84,6 +84,14 @@ test.each([
   ["a script that lists what is wrong", `❌ Not clean:\n${noise("M a.ts")}`, "❌ Not clean: M a.ts"],
   ["a script that lists what it lacks", `Missing files:\n${noise("a.ts")}`, "Missing files: a.ts"],
   ["a command that went on", "Command running in background with ID: b1. See x", "it failed in the background"],
+  ["a silent command over ssh", "Exit code 1\nUbuntu 24.04.4 LTS", ""],
+  [
+    "a command over ssh",
+    "Warning: Permanently added 'web' (ED25519) to the list of known hosts.\nAuthorized uses only.\nDebian GNU/Linux 12\nUnit a.service could not be found.\nConnection to web closed.",
+    "Unit a.service could not be found.",
+  ],
+  ["ssh itself", "Connection to web closed by remote host.", "Connection to web closed by remote host."],
+  ["an installer", "Ubuntu 18.04 is not supported", "Ubuntu 18.04 is not supported"],
   ["a command that is silent", "Exit code 1", ""],
 ])("the error of %s is kept, and not its banner", (_, output, error) => expect(errorIn(output)).toBe(error))
 
