@@ -24,9 +24,14 @@ const candidatesFor = (path: string): Array<string> => {
 /** Each costs a call to git. */
 const MAX_ARRIVALS = 50
 
+/** A commit whose changes have the names that their files have today. */
+interface NamedCommit extends Omit<Commit, "changes"> {
+  readonly changes: ReadonlyArray<Commit["changes"][number] & { readonly now: string }>
+}
+
 /**
- * The commits that touch a memory under any of its names, each with its present one. Git sees a move only between paths
- * that it is asked about, so it is asked again about the files that went away when a memory came.
+ * The commits that touch a memory under any of its names. Git sees a move only between paths that it is asked about, so
+ * it is asked again about the files that went away when a memory came.
  */
 const memoryCommits = Effect.fnUntraced(function* (
   root: string,
@@ -34,17 +39,17 @@ const memoryCommits = Effect.fnUntraced(function* (
   commits: ReadonlyArray<Commit>,
   isKept: (path: string) => boolean,
   asked = new Set<string>(),
-): Effect.fn.Return<Array<Commit & { readonly memory: string }>, GitError, Git> {
+): Effect.fn.Return<Array<NamedCommit>, GitError, Git> {
   const git = yield* Git
   const names = new Map<string, string>()
-  const nameOf = (path: string) => names.get(path) ?? (isKept(path) ? path : undefined)
-  const found: Array<Commit & { readonly memory: string }> = []
+  const found: Array<NamedCommit> = []
   const former: Array<string> = []
   for (const commit of commits) {
-    const changes = commit.changes.filter(({ path }) => nameOf(path) !== undefined)
-    if (changes.length > 0) found.push({ ...commit, memory: nameOf(changes.at(-1)!.path)! })
-    for (const { path, from } of changes) if (from !== undefined) names.set(from, nameOf(path)!)
-    if (!changes.some(({ status }) => status === "added") || asked.has(commit.hash) || asked.size >= MAX_ARRIVALS)
+    const changes = commit.changes.map((change) => ({ ...change, now: names.get(change.path) ?? change.path }))
+    for (const { from, now } of changes) if (from !== undefined) names.set(from, now)
+    const ofMemory = changes.filter(({ now }) => isKept(now))
+    if (ofMemory.length > 0) found.push({ ...commit, changes })
+    if (!ofMemory.some(({ status }) => status === "added") || asked.has(commit.hash) || asked.size >= MAX_ARRIVALS)
       continue
     asked.add(commit.hash)
     former.push(
@@ -86,28 +91,39 @@ export const readGit = Effect.fnUntraced(function* (repository: Repository, arti
     }
   }
   const isKept = (path: string) => markdown.has(fromTarget(path)) && isMemory(storeAt(fromTarget(path)))
+  const commits = yield* memoryCommits(history.root, paths, history.commits, isKept)
   const memoryDays = new Map(
-    (yield* memoryCommits(history.root, paths, history.commits, isKept))
+    commits
       .toReversed()
-      .map(({ time, offset, memory }) => [
+      .map(({ time, offset, changes }) => [
         Math.floor((time + offset * 60_000) / DAY),
-        { file: shownIn(repository, fromTarget(memory)) },
+        { file: shownIn(repository, fromTarget(changes.findLast(({ now }) => isKept(now))!.now)) },
       ]),
   )
 
-  const memory = markdown.get(MEMORY_FILE)
-  const lines = new Set(memory?.document.text.split("\n").map((line) => line.trimEnd()))
-  const added = memory ? yield* git.firstAdded(folder, memory.real) : []
-  const lost = new Set(
-    [...added].filter(([line]) => !lines.has(line) && !/^(?:#|<!--)/.test(line)).map(([, hash]) => hash),
-  )
-  // Commits come newest first, so those before this one are later than a line that is gone by now.
-  const oldestLoss = history.commits.findLastIndex(({ hash }) => lost.has(hash))
-  const consolidations = history.commits.slice(0, Math.max(0, oldestLoss)).flatMap(({ changes }) => {
-    const kept = changes.filter(({ status }) => status !== "deleted").map(({ path }) => fromTarget(path))
-    const grown = kept.find((path) => ["knowledge", "skill"].includes(storeAt(path)?.kind ?? ""))
-    return kept.includes(MEMORY_FILE) && grown ? { file: shownIn(repository, grown) } : []
+  const edits = commits.flatMap(({ hash, changes }) => {
+    const kept = changes.filter(({ status }) => status !== "deleted")
+    const name = kept.find(({ now }) => fromTarget(now) === MEMORY_FILE)?.path
+    const grown = kept.find(
+      ({ now, from }) => from === undefined && ["knowledge", "skill"].includes(storeAt(fromTarget(now))?.kind ?? ""),
+    )
+    return name === undefined ? [] : { hash, name, grown: grown && fromTarget(grown.now) }
   })
+  const lines = new Set(
+    markdown
+      .get(MEMORY_FILE)
+      ?.document.text.split("\n")
+      .map((line) => line.trimEnd()),
+  )
+  const lost = new Set<string>()
+  for (const name of new Set(edits.map((edit) => edit.name)))
+    for (const [line, hash] of yield* git.firstAdded(history.root, name))
+      if (!lines.has(line) && !/^(?:#|<!--)/.test(line)) lost.add(hash)
+  // Commits come newest first, so those before this one are later than a line that is gone by now.
+  const oldestLoss = edits.findLastIndex(({ hash }) => lost.has(hash))
+  const consolidations = edits
+    .slice(0, Math.max(0, oldestLoss))
+    .flatMap(({ grown }) => (grown ? { file: shownIn(repository, grown) } : []))
 
   const facts: GitFacts = {
     memoryDays: [...memoryDays.values()],

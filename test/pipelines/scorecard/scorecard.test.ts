@@ -410,6 +410,30 @@ it("history shows consolidation, and which artifacts are committed", async () =>
   )
 })
 
+it.each([
+  ["before MEMORY.md got its name counts", { ".agents/knowledge/db.md": "Staging is rebuilt every night.\n" }, 1],
+  ["is not shown by a lost line and a move", {}, 0.75],
+])("consolidation %s", async (_, knowledge, expected) => {
+  const space = project({
+    ...WORKSPACE,
+    "AGENTS.md": `@${MEMORY}\n@.agents/memories/USER.md\n`,
+    ".agents/log.md": "# Log\n\n## 2026-03-01 09:00\n\n- Started.\n",
+    ".agents/knowledge/db.md": "Staging is small.\n",
+    "t/a.json": session(1, ["Write", "/app/a.ts"]),
+  })
+  const git = gitIn(space.root)
+  const commit = (files) => (space.write(files), git("add", "-A"), git("commit", "-qm", "Change"))
+  git("init", "-q")
+  git("add", "-A")
+  git("mv", MEMORY, "NOTES.md")
+  commit({})
+  commit({ "NOTES.md": "- Deploys are on Mondays.\n", ...knowledge })
+  git("mv", "NOTES.md", MEMORY)
+  git("mv", ".agents/knowledge/db.md", ".agents/knowledge/staging.md")
+  commit({})
+  expect((await scoreIn(space, { traces: true, workspace: true })).questions[0].score).toBe(expected)
+})
+
 it("Q3 is 1 only with stored scores that improve after a promotion that succeeded", async () => {
   const q3 = async (status, points) => {
     const records = Array.from({ length: 10 }, (_, n) => [
