@@ -107,7 +107,7 @@ export const editsOf = (name: string, fields: JsonObject, actions: ReadonlyArray
     const { command, touches, doubt } = action
     // A wrapper has the touches of the command inside it too.
     const wraps = command !== undefined && actions.some((other) => other.command?.wrapper === command)
-    if (doubt !== undefined || wraps || command?.isRemote || LEAVES_CONTENT.test(headOf(command))) return []
+    if (doubt !== undefined || wraps || LEAVES_CONTENT.test(headOf(command))) return []
     return touches.flatMap(({ kind, target: path, below, doubt, orElse }): Edit | [] => {
       if ((kind !== "write" && kind !== "delete") || (doubt ?? orElse) !== undefined) return []
       if (bringsIn(action)) return { path, how: "restore" }

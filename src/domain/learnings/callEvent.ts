@@ -3,6 +3,7 @@ import type { Command } from "../syntax/shell/Command.ts"
 import { markWildcards, shown } from "../syntax/shell/marks.ts"
 import { resolvePath } from "../syntax/shell/paths.ts"
 import { decodedArguments, fieldsOf, shellTextOf, toolOf } from "../trace/actions/calls.ts"
+import { localActions } from "../trace/actions/local.ts"
 import { actionsOf } from "../trace/actions/reading.ts"
 import type { Session } from "../trace/actions/Session.ts"
 import { TOOLS } from "../trace/actions/tools.ts"
@@ -94,11 +95,8 @@ export const callEvent = (call: Pick<Call, "name" | "arguments">, session: Sessi
     const isDone = ending !== undefined && (ending.result === "success" || ending.result === "unknown")
     const hasRun = isDone || (outcome.result === "failure" && script !== undefined)
     // Of a script that failed, only the first command is sure to have done its work, and only if it is not the last.
-    const done = isDone
-      ? actions
-      : hasRun && work.length > 1
-        ? actions.filter(({ command }) => command === work[0])
-        : []
+    const local = localActions(actions)
+    const done = isDone ? local : hasRun && work.length > 1 ? local.filter(({ command }) => command === work[0]) : []
     const edits = [...editsOf(call.name, fields, done), ...(isDone ? codeEditsOf(parts) : [])]
     const hidesItsCode = commands.at(-1) !== work[0] && !/^[^|;\n]*$/.test(script ?? "")
     return {

@@ -6,6 +6,7 @@ import { nameTest } from "../matcher/toolNames.ts"
 import { shown, START } from "../syntax/shell/marks.ts"
 import type { Action } from "../trace/actions/Action.ts"
 import { knownTool } from "../trace/actions/calls.ts"
+import { localActions } from "../trace/actions/local.ts"
 import { MEMORY_TOOL } from "./stores.ts"
 
 export type AccessKind = "read" | "search" | "write"
@@ -64,7 +65,9 @@ export const accessFinder = ({ tools, reads, writes }: AccessOptions) => {
       return [[SAVES.test(verb) ? "write" : LOOKS_UP.test(verb) ? "search" : "read", MEMORY_TOOL]]
     }
     if (name === "Skill" && typeof given["skill"] === "string") return [["read", `skills/${given["skill"]}/SKILL.md`]]
-    const found = view.done.actions.filter(({ command }) => command?.wrapper === undefined).flatMap(accessesIn)
+    const found = localActions(view.done.actions)
+      .filter(({ command }) => command?.wrapper === undefined)
+      .flatMap(accessesIn)
     for (const { kind, isNamed, matches } of kinds) {
       const add = (paths: ReadonlyArray<string>) => paths.forEach((path) => found.push([kind, path]))
       if (knownTool(name) === undefined && isNamed(name)) add(namedBy(args))

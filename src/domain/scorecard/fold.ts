@@ -15,7 +15,7 @@ import { storeAt } from "./stores.ts"
 import { type Access, accessesOf, type Touched } from "./storeUse.ts"
 
 /** Raise it when `habitsFold` would give something else for the same run. */
-export const HABITS_VERSION = 6
+export const HABITS_VERSION = 7
 
 /** What one run shows of how the agent works. Its only text from the trace is names and paths, masked. */
 export interface Habits {

@@ -50,9 +50,10 @@ interface Candidate {
   readonly ran: "here" | "in another repository" | "somewhere" | "untold"
 }
 
-const whereItRan = (disk: Disk, home: string, folder: string | undefined): Candidate["ran"] => {
+const whereItRan = (disk: Disk, home: string, folders: ReadonlyArray<string>): Candidate["ran"] => {
+  const [folder] = folders
   if (folder === undefined) return "untold"
-  if (checkoutOf(disk, home, folder) !== undefined) return "here"
+  if (folders.some((one) => checkoutOf(disk, home, one) !== undefined)) return "here"
   return quietly(() => disk.stat(folder)) && checkoutsAround(disk, folder).length > 0
     ? "in another repository"
     : "somewhere"
@@ -71,7 +72,7 @@ const withChanges = (
   const sessions = reads.map((read) => {
     const { events, folders } = read.value
     const nameOf = namerFor(disk, home, folders, events)
-    const ran = whereItRan(disk, home, folders[0])
+    const ran = whereItRan(disk, home, folders)
     return { ...read, nameOf, ran, changes: namedChanges(events, nameOf) }
   })
   const lists = sessions.flatMap(({ ran, changes }) => (ran === "in another repository" ? [] : [changes]))

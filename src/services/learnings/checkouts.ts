@@ -73,6 +73,16 @@ export const withLinkTargets = (disk: Disk, root: string, durable: ReadonlyArray
   return [...new Set([...durable, ...targets])]
 }
 
+/** A session's folders. If it came into the repository at `home` from another, only those in this one. */
+const ownFolders = (disk: Disk, home: string, folders: ReadonlyArray<string>): ReadonlyArray<string> => {
+  const [first, name] = [folders[0], basename(home)]
+  const isCheckout = (folder: string) => checkoutOf(disk, home, folder) !== undefined
+  const isOwn = (folder: string) => folder.split(/(?:[._-]+worktrees)?\//).includes(name) || isCheckout(folder)
+  if (first === undefined || folders.length === 1 || isOwn(first)) return folders
+  const entry = folders.find((one) => (basename(one) === name && !one.startsWith(`${first}/`)) || isCheckout(one))
+  return entry === undefined ? folders : [entry, ...folders.filter(isOwn)]
+}
+
 /**
  * Names the paths of a session that worked in `folders`. Where those are no checkouts of `home`, as in a log from another
  * machine, the first stands for the root, and so does a worktree that the session moved into, that it added, or that
@@ -85,7 +95,11 @@ export const namerFor = (
   folders: ReadonlyArray<string>,
   events: ReadonlyArray<SessionEvent>,
 ): Namer => {
-  const [first, ...later] = folders.map((folder) => resolvePath("/", folder))
+  const [first, ...later] = ownFolders(
+    disk,
+    home,
+    folders.map((folder) => resolvePath("/", folder)),
+  )
   const movedInto = later.filter(
     (folder) =>
       (folder.includes("worktrees/") || basename(folder) === basename(home)) && !`${folder}/`.startsWith(`${first}/`),

@@ -363,22 +363,27 @@ describe("learnings import", () => {
       bash(`ssh web 'bash -c "echo port 1 -> 2; sed -i s/a/b/ docs/a.md"'`),
       bash("ssh web touch CLAUDE.md"),
       bash("ssh web cat nginx.conf > copy.conf; echo 1 > after.txt"),
+      bash("docker exec web touch AGENTS.md; kubectl exec web -- cat a.log > pod.txt"),
     )
-    expect(files).toEqual(["after.txt", "copy.conf"])
+    expect(files).toEqual(["after.txt", "copy.conf", "pod.txt"])
   })
 
-  test("credits what a session did after it moved into this repository from one beside it", async () => {
+  test.each([
+    ["a repository that is gone", () => ["/gone/lib", "/gone/NAME"], ["a.ts"]],
+    ["a repository on this machine", (root) => [started().root, root], ["a.ts"]],
+    ["a worktree of this one", () => ["/gone/NAME.worktrees/fix", "/gone/NAME"], ["a.ts", "docs/first.md"]],
+  ])("credits only this repository's files to a session that moved in from %s", async (_, foldersFor, files) => {
     const repo = started()
-    const here = `/gone/${basename(repo.root)}`
-    const rows = log("a", here, ["Go", bash("ls"), ["Write", { file_path: `${here}/a.ts`, content: "1" }]])
+    const [first, here] = foldersFor(repo.root).map((folder) => folder.replace("NAME", basename(repo.root)))
+    const writes = [`${first}/docs/first.md`, `${here}/a.ts`].map((file_path) => ["Write", { file_path, content: "1" }])
     repo.write({
-      "logs/a.jsonl": rows
+      "logs/a.jsonl": log("a", here, ["Go", ...writes])
         .split("\n")
-        .map((row, at) => (at < 3 ? row.replace(here, "/gone/lib") : row))
+        .map((row, at) => (at < 3 ? row.replace(`"cwd":"${here}"`, `"cwd":"${first}"`) : row))
         .join("\n"),
     })
     await probative.importLearnings({ root: repo.root, paths: [repo.path("logs")] })
-    expect(await repo.filesOf()).toEqual([["a.ts"]])
+    expect(await repo.filesOf()).toEqual([files])
   })
 
   test("keeps the user's words, and not the client's preamble before them", async () => {

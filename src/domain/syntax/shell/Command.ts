@@ -37,7 +37,7 @@ export interface Command {
   readonly wrapper: Command | undefined
   /** It calls a function of the script, whose commands are listed too. */
   readonly isFunction: boolean
-  /** `ssh` runs it, so its paths are those of another machine. */
+  /** It runs over `ssh` or in a container, so its paths are those of another machine. */
   readonly isRemote?: boolean | undefined
   /** Set when it stands in text that may not have run as it is read here. */
   readonly doubt: Unfollowed | undefined

@@ -137,10 +137,12 @@ const givenTo = ({ files }: ScriptReader, { words, folder, input }: Command): Wo
     text === undefined || text === UNKNOWN ? [] : (text ?? UNSHOWN),
   )
 
+const RUNS_ELSEWHERE = /^(?:ssh|docker(?:-compose)?|podman|kubectl|oc)$/
+
 const launched = (reader: ScriptReader, draft: Draft, command: Command, launch: Launch, outer: Context): string => {
   const { input } = command
   const shell = IN_SAME_SHELL.has(command.words[0]!) ? outer.shell : outer.shell.copy()
-  const isRemote = command.words[0] === "ssh" || outer.isRemote
+  const isRemote = RUNS_ELSEWHERE.test(command.words[0]!) || outer.isRemote
   const context = { ...outer, shell, input, depth: outer.depth + 1, isRemote }
   const script = (text: string, doubt = context.doubt) => {
     const cause = draft.isPiped && launch.kind === "input" ? "piped_script" : "unresolved_expansion"
