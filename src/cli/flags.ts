@@ -6,7 +6,7 @@ import * as Param from "effect/cli/Param"
 import * as Primitive from "effect/cli/Primitive"
 import { inAnyCase } from "../domain/base/similar.ts"
 import { CONFIDENCES } from "../domain/settings/scales.ts"
-import { claim } from "../services/outputs/guard.ts"
+import { claim, currentLedger } from "../services/outputs/guard.ts"
 
 /** Makes a flag optional: `undefined` when it is not given. */
 export const optional = <A>(flag: Flag.Flag<A>): Flag.Flag<A | undefined> =>
@@ -41,14 +41,20 @@ export const text = (name: string, metavar: string, description: string): Flag.F
 }
 
 /** Whether a path is GitHub's job summary, to which the step may have written already. */
-export const isJobSummary = (path: string | undefined): boolean =>
-  Boolean(path) && path === process.env.GITHUB_STEP_SUMMARY
+export const isJobSummary = (path: string | undefined): Effect.Effect<boolean> =>
+  Effect.map(currentLedger, (ledger) => {
+    const summary = process.env.GITHUB_STEP_SUMMARY
+    return path && summary ? (ledger?.areSame(path, summary) ?? path === summary) : false
+  })
 
 /** A file that the command writes. Naming it here is all that keeps it from replacing an input or another output. */
 export const outputFile = (name: string, description: string, opening?: RegExp): Flag.Flag<string | undefined> =>
   optional(text(name, "FILE", description)).pipe(
     Flag.mapEffect((path) =>
-      Effect.as(claim([{ name: `--${name}`, path, opening, isAddedTo: isJobSummary(path) }]), path),
+      isJobSummary(path).pipe(
+        Effect.flatMap((isAddedTo) => claim([{ name: `--${name}`, path, opening, isAddedTo }])),
+        Effect.as(path),
+      ),
     ),
   )
 

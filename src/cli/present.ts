@@ -69,7 +69,7 @@ export const writeFiles = Effect.fnUntraced(function* <Report>(
     const path = flags[flag as keyof FileFlags]
     if (path === undefined) continue
     // The blank line ends whatever block came before.
-    if (isJobSummary(path) && (yield* fs.stat(path))?.size) yield* fs.append(path, `\n\n${yield* text}`)
+    if ((yield* isJobSummary(path)) && (yield* fs.stat(path))?.size) yield* fs.append(path, `\n\n${yield* text}`)
     else yield* fs.write(path, yield* text)
   }
   return summary

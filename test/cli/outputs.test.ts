@@ -2,6 +2,7 @@ import { cpSync, existsSync, linkSync, readdirSync, readFileSync, symlinkSync, w
 import { join, resolve } from "node:path"
 import { gzipSync } from "node:zlib"
 import { expect, it } from "vitest"
+import { HOOK_FILES } from "../../src/domain/learnings/hookSettings.ts"
 import { RECORDS, SESSIONS } from "../../src/domain/learnings/layout.ts"
 import { HISTORY_FOLDER, RESULTS_FOLDER } from "../../src/domain/prompts/attest/record.ts"
 import { RP1_MANIFEST } from "../../src/domain/prompts/attest/rp1.ts"
@@ -35,7 +36,7 @@ const expectRefused = (here, line) => {
   const before = contents(here)
   const { status, stdout, stderr } = here.run(line)
   expect(stdout + stderr).toMatch(
-    /would replace an input|would replace (a trace|an ATIF trace|a file of a suite|a session's log or record)|would both write here|may be an input/,
+    /would replace an input|would replace (an agent|a trace|an ATIF trace|a file of a suite|a session's log or record)|would both write here|may be an input/,
   )
   expect(status).toBe(2)
   expect(contents(here)).toEqual(before)
@@ -73,6 +74,7 @@ it.each([
   ["support-agent", `check --baseline nope.json --markdown ${AUDIT}`],
   ["support-agent", `check --traces jobs --traces nope --junit ${TRACE}`],
   ["workspace", "workspace --fix --markdown AGENTS.md"],
+  ["workspace", "workspace --fix --markdown .agents/index.md"],
   ["workspace", "workspace --sarif .agents/memories/MEMORY.md"],
   ["shipit", "prompts deps --markdown skills/release-notes/references/style.md"],
   ["shipit", "prompts verify --markdown commands/release.md"],
@@ -235,7 +237,7 @@ it("no workspace is repaired before an output in a later one is refused", () => 
     "first/.agents/skills/index.md": "# Skills\n",
     "first/.agents/skills/a/SKILL.md": "---\nname: a\ndescription: A.\n---\n",
   })
-  expectRefused(here, "workspace first . --fix --markdown AGENTS.md")
+  expectRefused(here, "workspace first . --fix --markdown .agents/index.md")
   here.run("workspace first . --fix")
   expect(here.read("first/.agents/skills/index.md")).not.toBe("# Skills\n")
 })
@@ -272,11 +274,38 @@ it.each([
   [`${SUITES}/kit/ship/evals.yaml`, "a file of a suite"],
   [`${RESULTS_FOLDER}/a.json`, "probative's own state"],
   [".probative/judgments/a.json", "a judgment"],
+  ...[...Object.values(HOOK_FILES), "AGENTS.md", "kit/skills/ship/SKILL.md"].map((file) => [
+    file,
+    "an agent's instructions or settings",
+  ]),
+  [`other/${AUDIT}`, "an input of this project"],
+  ["other/.git/config", "git's own state"],
 ])("spares %s from a command that does not read it", (file, kind) => {
   const here = copyOf("support-agent")
   here.write({ [file]: '{"schema":"probative.attestation.v1"}' })
   expectKept(here, `scan ${TRIAL} --markdown`, file, kind)
   expectKept(here, `traces convert ${TRIAL} --out`, file, kind)
+})
+
+it.each([
+  [`scan ${TRIAL}`, `${RECORDS}/9.json`, "a session's log or record"],
+  ["scorecard --tool T --use-case U --records records", "records/9.json", "a session's log or record"],
+  [`scan ${TRIAL}`, `${HISTORY_FOLDER}/report.xml`, "an attestation"],
+  [`scan ${TRIAL}`, ".probative/judgments/9.json", "a judgment"],
+])("`%s` makes no report at %s, where it would be read as %s", (line, file, kind) => {
+  const here = copyOf("support-agent")
+  here.write({ "records/notes.txt": "" })
+  const { status, stderr } = here.run(`${line} --junit ${file}`)
+  expect(stderr).toContain(`--junit would be read as ${kind}.`)
+  expect([status, existsSync(here.path(file))]).toEqual([2, false])
+})
+
+it.each(["summary", "jobs/../summary", "here/summary"])("the job summary is added to when spelt %s", async (path) => {
+  const here = copyOf("support-agent")
+  here.write({ summary: "Built." })
+  symlinkSync(".", here.path("here"))
+  await here.start(["scan", TRIAL, "--markdown", path], { GITHUB_STEP_SUMMARY: here.path("summary") }).done
+  expect(here.read("summary")).toMatch(/^Built\.\n\n## /)
 })
 
 it("spares the journal in a state folder of any name", () => {

@@ -15,7 +15,7 @@ import { parseJsonDocument } from "../../domain/syntax/documents/json.ts"
 import { closing, type Disk } from "../../services/disk/Disk.ts"
 import { Filesystem } from "../../services/Filesystem.ts"
 import { mainCheckoutOf } from "../../services/learnings/checkouts.ts"
-import { countAsRead } from "../../services/outputs/guard.ts"
+import { countAsRead, reserveRecords } from "../../services/outputs/guard.ts"
 
 export interface LoadRecordsOptions {
   /** Read only the newest files, this many. */
@@ -74,6 +74,7 @@ export const loadRecords = Effect.fn("loadRecords")(function* (
   { limit, durable }: LoadRecordsOptions = {},
 ) {
   const fs = yield* Filesystem
+  yield* reserveRecords(folder)
   const entries = yield* fs.attempt("read", folder, (disk) => (disk.stat(folder) ? disk.list(folder) : []))
   const names = entries.filter(({ name, kind }) => name.endsWith(".json") && kind !== "other").map(({ name }) => name)
   // Records past the limit are records all the same.

@@ -1,7 +1,7 @@
 import { sep } from "node:path"
 import { type InvalidInput, invalidInput } from "../../domain/base/errors.ts"
 import { explainTrouble, quietly } from "../../domain/base/fileTrouble.ts"
-import { type KeptKind, keptKindAt, opensAsReport } from "../../domain/base/keptFiles.ts"
+import { type KeptKind, keptKindAt, opensAsReport, reservedKindAt } from "../../domain/base/keptFiles.ts"
 import { OPENING_BYTES } from "../../domain/base/ownReports.ts"
 import { DEFAULT_AUDIT, SETTINGS_FILE } from "../../domain/base/projectFiles.ts"
 import { worded } from "../../domain/base/worded.ts"
@@ -132,6 +132,20 @@ export class Ledger {
         this.spareKind(claim, kindOf(claim.real))
   }
 
+  /** Refuses an output, even a new one, that `kindOf` says would later be read as something else. */
+  reserve(kindOf: (real: string) => KeptKind | undefined, claims: Iterable<Claim> = this.claims.values()): void {
+    for (const claim of claims) {
+      const kind = claim.losesNothing ? undefined : kindOf(claim.real)
+      if (kind !== undefined && kind !== claim.writes)
+        this.refuse(claim, `${worded([claim.name])} would ${claim.isRisky ? "replace" : "be read as"} ${kind}.`)
+    }
+  }
+
+  /** Whether two paths lead to one file, which need not exist yet. */
+  areSame(one: string, other: string): boolean {
+    return placeOf(this.disk, one) === placeOf(this.disk, other)
+  }
+
   beforeWrite(): void {
     if (this.refusal) throw this.refusal
   }
@@ -159,6 +173,7 @@ export class Ledger {
     this.claims.set(identity, claim)
     if (claim.prefix !== undefined) this.folders.push(claim)
     if (isReport) this.earlierReports.push(real)
+    this.reserve(reservedKindAt, [claim])
     if (!claim.isRisky) return
     const isProjectFile = PROJECT_FILES.some((file) => quietly(() => this.identityOf(file)) === identity)
     this.spareKind(claim, isProjectFile ? "an input of this project" : keptKindAt(real))

@@ -1,5 +1,5 @@
 // No output replaces an input or another output. Inputs are not listed: they are whatever is read under `guarded`.
-import { sep } from "node:path"
+import { dirname, sep } from "node:path"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import type { InvalidInput } from "../../domain/base/errors.ts"
@@ -85,6 +85,14 @@ export const spareTraces = (paths: ReadonlyArray<string>): Effect.Effect<void> =
       const isNamed = places.some((place) => real === place || (isJson && real.startsWith(place + sep)))
       return isNamed ? "an input of this project" : undefined
     }),
+  )
+
+/** Names a folder whose every JSON file is read as a session's record. */
+export const reserveRecords = (folder: string): Effect.Effect<void> =>
+  Effect.map(currentLedger, (ledger) =>
+    ledger?.reserve((real) =>
+      real.endsWith(".json") && ledger.areSame(dirname(real), folder) ? "a session's log or record" : undefined,
+    ),
   )
 
 /** Names inputs that this run does not read through `Filesystem`, such as files that are only listed. */
