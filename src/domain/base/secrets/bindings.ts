@@ -95,7 +95,7 @@ const BINDINGS = [
   // A label in Markdown, unless a sentence follows.
   String.raw`\*\*(?<name>[\w -]{3,48})(?::\*\*|\*\*${SPACE}?:) (?=\x60|[^\s\\]{1,256}${LINE_END}|[^\s\d]{1,64}\d)`,
   // A label of two words, as a program prints it.
-  String.raw`[:=] {1,24}${MIXED}(?=\S{16})(?<=\b(?<name>[A-Za-z]{3,12} (?:[kK]ey|KEY|[tT]oken|TOKEN))(?:${SPACE}{0,24}:|(?<=\b(?:api|Api|API|[aA]ccess) \w{3,5}) {0,24}=) {1,24})`,
+  String.raw`[:=] {1,24}${MIXED}(?=\S{16})(?<=(?:\b(?<!\\)|\\[nrt])(?<name>[A-Za-z]{3,12} (?:[kK]ey|KEY|[tT]oken|TOKEN))(?:${SPACE}{0,24}:|(?<=\b(?:api|Api|API|[aA]ccess) \w{3,5}) {0,24}=) {1,24})`,
   // Two cells of a Markdown table.
   String.raw` \| {1,48}${MIXED}(?=\S{8,256} {1,96}\|)(?<=\| {1,48}[*\x60]{0,2}(?<name>\w[\w .-]{1,46}\w)[*\x60]{0,2} {1,48}\| {1,48})`,
   // A form's password field, and a browser test that fills it.
@@ -112,7 +112,7 @@ const BINDINGS = [
   String.raw`(?:machine [\w.:-]{1,128}|default)(?:${GAP}(?:login|account|port) [^\s\\]{1,128}){1,3}${GAP}password +`,
   String.raw`machine [\w-]{1,64}\.[\w.:-]{1,128}${GAP}password +`,
   String.raw`machine [\w:-]{1,128}${GAP}password +(?=[^\s\\]{1,128}${GAP}login )`,
-  String.raw`(?:requirepass|masterauth) (?<=(?:${LINE_START}|--)\w{10,11} )`,
+  String.raw`(?:requirepass|masterauth) (?<=(?:${LINE_START} {0,48}|--)\w{10,11} )`,
   // SQL.
   String.raw`(?:IDENTIFIED(?: WITH \w{1,32})? BY|identified(?: with \w{1,32})? by)(?: PASSWORD)? (?:${SQL_QUOTE}|${BEFORE_QUOTE}|(?=[\w!#$%*+@^-]{1,64};))`,
   String.raw`(?:\bPASSWORD(?: FOR \S{1,96} ?= ?| |\()|(?:with|encrypted|login|(?:user|role) \w{1,64}) password |PRAGMA (?:re)?key ?= ?)${SQL_QUOTE}`,

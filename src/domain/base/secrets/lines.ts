@@ -3,7 +3,7 @@
 export const NEWLINE = String.raw`(?:\r?\n|(?:\\r)?\\n)`
 const BLANK = String.raw`(?:\s|\\{1,2}[nrt])`
 /** What a tool puts before each line of a file: its number, grep's name of the file, or a diff's mark. */
-const GUTTER = String.raw`(?:\d{1,6}(?:[→\t:|-]|\\t)|(?:[\w./-]{0,160}[./]\w{1,16}|\w{1,16}file)[:-](?:\d{1,6}[:-]|(?= ))|[+-]|[<>](?= ))`
+export const GUTTER = String.raw`(?:\d{1,6}(?:[→\t:|-]|\\t)|(?:[\w./-]{0,160}[./]\w{1,16}|\w{1,16}file)[:-](?:\d{1,6}[:-]|(?= ))|[+-]|[<>](?= ))`
 export const MARGIN = `(?: {0,8}${GUTTER})?`
 export const LINE_START = String.raw`(?:^|\n|\\n)${MARGIN}`
 export const LINE_END = String.raw`(?:$|[\r\n]|\\[rn])`

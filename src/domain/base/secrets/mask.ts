@@ -1,13 +1,15 @@
 import { assignedSecrets } from "./assignments.ts"
 import { maskBoundSecrets } from "./bindings.ts"
-import { maskEscapedMarkup } from "./escapedMarkup.ts"
 import { maskHeadersAndUrls, maskKnownTokens } from "./formats.ts"
 import { generatedTokens } from "./generated.ts"
 import { insertedSecrets } from "./inserts.ts"
 import { listedSecrets, phraseSecrets } from "./lists.ts"
 import { maskPrivateKeys } from "./privateKeys.ts"
+import { serviceKeys, toldSecrets } from "./prose.ts"
+import { hiddenInAnyReading } from "./readings.ts"
 import { maskSpans } from "./spans.ts"
 import { maskWrappedQuoted } from "./wrapped.ts"
+import { WRAPPINGS } from "./wrappings.ts"
 
 /** A mask shortens the text, which may bring a telling word near the next token. Only a few fit into that distance. */
 const maskGenerated = (text: string): string => {
@@ -26,26 +28,18 @@ const PASSES: ReadonlyArray<(text: string) => string> = [
   maskBoundSecrets,
   (text) => maskSpans(text, assignedSecrets(text)),
   maskKnownTokens,
+  (text) => maskSpans(text, toldSecrets(text)),
+  (text) => maskSpans(text, serviceKeys(text)),
   maskGenerated,
 ]
 
 const maskPlain = (text: string): string => PASSES.reduce((masked, pass) => pass(masked), text)
-const maskAsItStands = (text: string): string => maskPlain(maskEscapedMarkup(text, maskPlain))
-
-/** A terminal's colour codes, raw or escaped. grep puts them between a name and its value. */
-const COLOURS = /(?:\x1b|\\{1,2}u001[bB])\[[\d;]{0,32}[mK]/g
 
 /**
  * Replaces keys, tokens and passwords with `[masked]`, in time linear in the text. Masking twice changes nothing more.
- * Mask before shortening a text: half a secret may not be recognised. A text whose colour codes hid one loses them.
+ * Mask before shortening a text: half a secret may not be recognised.
  */
-export const maskSecrets = (text: string): string => {
-  const masked = maskAsItStands(text)
-  const plain = masked.replace(COLOURS, "")
-  if (plain.length === masked.length) return masked
-  const again = maskAsItStands(plain)
-  return again === plain ? masked : again
-}
+export const maskSecrets = (text: string): string => maskSpans(text, hiddenInAnyReading(text, WRAPPINGS, maskPlain))
 
 /** Masks a text as a whole, and keeps its lines where they were: those of a private key are left empty. */
 export const maskKeepingLines = (text: string): string => maskSecrets(maskPrivateKeys(text, "keep lines"))

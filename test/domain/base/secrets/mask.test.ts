@@ -341,7 +341,7 @@ test.each<[string, (line: number) => string]>([
 })
 
 test.each([
-  [`\x1b[01;31m\x1b[KDB_PASSWORD\x1b[m\x1b[K=${secret}`, "DB_PASSWORD=[masked]"],
+  [`\x1b[01;31m\x1b[KDB_PASSWORD\x1b[m\x1b[K=${secret}`, "\x1b[01;31m\x1b[KDB_PASSWORD\x1b[m\x1b[K=[masked]"],
   [
     ` - name: DB_PASS\n-  value: ${secret}\n+  value: ${secret}`,
     " - name: DB_PASS\n-  value: [masked]\n+  value: [masked]",
