@@ -110,6 +110,7 @@ const TABLE: ReadonlyArray<readonly [names: string, tool: Tool]> = [
   ],
   // Terminus
   ["bash_command", SHELL],
+  ["image_read", READ],
   ["mark_task_complete", NO_ACTION],
   // OpenHands, and the providers' own tools
   ["execute_bash terminal", SHELL],
@@ -132,7 +133,12 @@ const TABLE: ReadonlyArray<readonly [names: string, tool: Tool]> = [
   ["write_file replace", WRITE],
   ["search_file_content grep_search", { searches: "path dir_path", only: "include include_pattern" }],
   ["web_fetch", { fetches: "url prompt" }],
-  ["list_directory glob google_web_search save_memory write_todos invoke_agent complete_task update_topic", NO_ACTION],
+  [
+    `list_directory glob google_web_search save_memory write_todos invoke_agent complete_task update_topic
+    activate_skill enter_plan_mode exit_plan_mode get_internal_docs list_background_processes read_background_output
+    cli_help codebase_investigator`,
+    NO_ACTION,
+  ],
   // Copilot CLI, which also has `bash`, `create`, `str_replace_editor` and `web_fetch`
   ["powershell", POWERSHELL],
   ["write_bash write_powershell", { types: "input" }],
@@ -140,7 +146,7 @@ const TABLE: ReadonlyArray<readonly [names: string, tool: Tool]> = [
   ["edit", WRITE],
   ["grep rg", { searches: "path paths", only: "glob include" }],
   ["read_bash stop_bash list_bash read_powershell stop_powershell list_powershell", NO_ACTION],
-  ["read_agent task_complete report_intent update_todo task ask_user", NO_ACTION],
+  ["read_agent task_complete report_intent update_todo task ask_user store_memory", NO_ACTION],
   // Inspect, which also has `bash` and `text_editor`
   ["bash_session", { types: "input" }],
   ["python", { code: "code" }],
