@@ -62,7 +62,7 @@ const settingIn = (assignment: string): Setting | undefined => {
 
 /** What a run has set up. It is kept for the whole run, since a log seldom tells how long a shell lasts. */
 export class Setup {
-  /** The script that a name stands for. Git's are named as in `git p`. */
+  /** The script that a name stands for. A subcommand is named as in `git p`. */
   private readonly aliases: Map<string, string>
   /** By program, and then by the setting's name. Copies share the inner maps. */
   private readonly options: Map<string, ReadonlyMap<string, Words>>
@@ -76,8 +76,8 @@ export class Setup {
     if (this.aliases.size < MAX_ENTRIES) this.aliases.set(name, script)
   }
 
-  gitAlias(name: string, value: string): void {
-    this.alias(`git ${name.toLowerCase()}`, value.startsWith("!") ? value.slice(1) : `git ${value}`)
+  subcommandAlias(program: string, name: string, value: string): void {
+    this.alias(`${program} ${name.toLowerCase()}`, value.startsWith("!") ? value.slice(1) : `${program} ${value}`)
   }
 
   private keep({ program, key, options }: Setting): void {
@@ -102,7 +102,7 @@ export class Setup {
       for (const [, key, value] of text.matchAll(KEY_AND_VALUE)) this.configure(program, key!, unquoted(value))
     // An edit need not show the section that it is in.
     else if (GIT_FILE.test(path))
-      for (const [, key, value] of text.matchAll(KEY_AND_VALUE)) this.gitAlias(key!, unquoted(value))
+      for (const [, key, value] of text.matchAll(KEY_AND_VALUE)) this.subcommandAlias("git", key!, unquoted(value))
     else if (START_FILE.test(name))
       for (const [, verb, key, value, called] of text.matchAll(DEFINITION)) {
         if (called !== undefined) this.alias(called, `${text}\n${called}`)
@@ -114,9 +114,9 @@ export class Setup {
   /** The alias that a command may be, with the script that it then runs. */
   aliasOf(words: Words): readonly [name: string, script: string] | undefined {
     if (this.aliases.size === 0) return undefined
-    const at = words[0] === "git" ? subcommandIndex(words) : 0
-    const ofGit = `git ${words[at]?.toLowerCase()}`
-    const [name, rest] = at > 0 && this.aliases.has(ofGit) ? [ofGit, at + 1] : [words[0]!, 1]
+    const at = subcommandIndex(words)
+    const longer = `${words[0]} ${words[at]?.toLowerCase()}`
+    const [name, rest] = at > 0 && this.aliases.has(longer) ? [longer, at + 1] : [words[0]!, 1]
     const script = this.aliases.get(name)
     return script === undefined ? undefined : [name, `${script} ${commandText(words.slice(rest))}`]
   }

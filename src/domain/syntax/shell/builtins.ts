@@ -5,9 +5,10 @@ import { UNKNOWN } from "./marks.ts"
 import { basename, byProgram, names, splitArguments } from "./options.ts"
 import { resolvePath } from "./paths.ts"
 import type { Shell, WrittenFiles } from "./Shell.ts"
-import { noteMaker } from "./writtenScripts.ts"
+import { noteMaker, noteOutput } from "./writtenScripts.ts"
 
-type Effect = (command: Command, shell: Shell, files: WrittenFiles) => void
+/** `source` is the script that the command stands in. */
+type Effect = (command: Command, shell: Shell, files: WrittenFiles, source: string) => void
 
 const NONE = names("")
 const READ_OPTIONS = names("-d -n -N -p -t -u")
@@ -63,9 +64,9 @@ const copied: Effect = ({ words, folder }, _, files) => {
 
 const EFFECTS = byProgram<Effect>({
   "cd Set-Location": cd,
-  "pushd Push-Location": (command, shell, files) => {
+  "pushd Push-Location": (command, shell, ...rest) => {
     shell.pushed = [...shell.pushed.slice(-32), shell.folder]
-    cd(command, shell, files)
+    cd(command, shell, ...rest)
   },
   "popd Pop-Location": (_, shell) => {
     enter(shell, shell.pushed.at(-1) ?? UNKNOWN)
@@ -89,7 +90,7 @@ const EFFECTS = byProgram<Effect>({
   printf: ({ words }, shell) => {
     if (words[1] === "-v") shell.set(words[2] ?? "", [UNKNOWN])
   },
-  git: (command, shell, files) => {
+  git: (command, shell, files, source) => {
     const { words } = command
     words.forEach((word, at) => {
       const setting = GIT_SETTING.exec(word)
@@ -97,12 +98,20 @@ const EFFECTS = byProgram<Effect>({
       const [, alias, remote, value = words[at + 1]] = setting
       if (value === undefined) return
       if (alias === undefined) addRemote(files, remote!, value)
-      else files.setup.gitAlias(alias, value)
+      else files.setup.subcommandAlias("git", alias, value)
     })
-    if (words.includes("apply")) patched(command, shell, files)
+    if (words.includes("config") && /^https?\.proxy$/.test(words.at(-2)!))
+      files.setup.configure("git", "proxy", words.at(-1)!)
+    if (words.includes("apply")) patched(command, shell, files, source)
     const [name, address] = words.slice(-2)
     if (words.includes("remote") && (words.includes("add") || words.includes("set-url")))
       addRemote(files, name!, address!)
+  },
+  "gh glab": ({ words }, _, { setup }) => {
+    if (words[1] !== "alias" || words[2] !== "set") return
+    const [name = "", value = ""] = splitArguments(words.slice(2), NONE).operands
+    const isShell = words.includes("--shell") || words.includes("-s")
+    setup.subcommandAlias(words[0]!, name, isShell ? `!${value}` : value)
   },
   alias: ({ words }, _, { setup }) => {
     for (const [, name, script] of words.map((word) => /^([^=]+)=(.*)/s.exec(word) ?? []))
@@ -110,12 +119,17 @@ const EFFECTS = byProgram<Effect>({
   },
   "env export sudo": ({ words }, _, { setup }) => words.forEach((word) => setup.assign(word)),
   "pip pip3 python python3 npm pnpm yarn gcloud": configured,
-  tee: ({ words, folder, input = UNKNOWN }, _, files) => {
-    for (const path of splitArguments(words, NONE).operands) files.write(folder, path, input, words.includes("-a"))
+  "tee sponge": ({ words, folder, input = UNKNOWN }, _, files, source) => {
+    for (const path of splitArguments(words, NONE).operands)
+      noteOutput(files, folder, path, input, words.includes("-a"), source)
+  },
+  dd: ({ words, folder, input = UNKNOWN }, _, files, source) => {
+    const path = words.find((word) => word.startsWith("of="))?.slice("of=".length)
+    if (path !== undefined) noteOutput(files, folder, path, input, words.includes("oflag=append"), source)
   },
   "cp mv install ln scp rsync": copied,
-  "docker podman kubectl": (command, shell, files) => {
-    if (command.words.includes("cp")) copied(command, shell, files)
+  "docker podman kubectl": (command, ...rest) => {
+    if (command.words.includes("cp")) copied(command, ...rest)
   },
   // What a compiler makes does what its sources say. The first line tells it from a shell script.
   "gcc g++ cc c++ clang clang++ rustc": ({ words, folder }, _, files) => {
@@ -130,4 +144,5 @@ const EFFECTS = byProgram<Effect>({
 })
 
 /** Notes what a command changes for those after it: the folder, a variable, or a file that may then be run. */
-export const remember: Effect = (command, shell, files) => EFFECTS.get(command.words[0] ?? "")?.(command, shell, files)
+export const remember: Effect = (command, shell, files, source) =>
+  EFFECTS.get(command.words[0] ?? "")?.(command, shell, files, source)

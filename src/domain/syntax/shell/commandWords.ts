@@ -45,6 +45,7 @@ export const subcommandIndex = (command: Words): number => {
 const COMMON_NAMES = byProgram({
   "py pypy": "python",
   nodejs: "node",
+  hub: "git",
   "apt-get": "apt",
   "egrep fgrep ggrep": "grep",
   "gawk mawk nawk": "awk",

@@ -46,6 +46,8 @@ interface Wrapper {
   readonly inert?: string
   /** Options whose value is the folder in which the command starts. */
   readonly folders?: string
+  /** Options whose value is the program, to which the words after the operands go. */
+  readonly programs?: string
   /** How many operands stand before the command. */
   readonly operands?: number
   /** It joins its command's words and hands them to a shell. */
@@ -57,23 +59,27 @@ interface Wrapper {
 const wrapper = (spec: Wrapper) => {
   const scripts = names(spec.scripts ?? "")
   const folders = names(spec.folders ?? "")
-  const valued = new Set([...names(spec.valued ?? ""), ...scripts, ...folders])
+  const programs = names(spec.programs ?? "")
+  const valued = new Set([...names(spec.valued ?? ""), ...scripts, ...folders, ...programs])
   const inert = names(`--help --version ${spec.inert ?? ""}`)
   return (words: Words, from = 1): Launch | undefined => {
     let operands = spec.operands ?? 0
     let at = from
+    const given = (list: ReadonlySet<string>) =>
+      splitArguments(words.slice(from - 1, at), valued).options.find(([name]) => list.has(name))?.[1]
     for (let word = words[at]; word !== undefined; word = words[at]) {
       if (inert.has(word)) return undefined
       if (word.startsWith("-")) {
         if (scripts.has(optionAwaitingValue(word, valued) ?? "")) return scriptAt(words, at + 1)
         for (const option of scripts) if (word.startsWith(option)) return UNKNOWN
         at = pastOption(words, at, valued)
-      } else if (operands-- > 0 || (!spec.joins && /^\w+=/.test(word))) at++
+      } else if (operands-- > 0) {
+        const program = spec.programs && given(programs)
+        if (program) return { kind: "script", words: [commandText([program, ...words.slice(at + 1)])] }
+        at++
+      } else if (!spec.joins && /^\w+=/.test(word)) at++
       else if (spec.joins) return { kind: "script", words: words.slice(at) }
-      else {
-        const folder = splitArguments(words.slice(0, at), valued).options.find(([name]) => folders.has(name))?.[1]
-        return { kind: "commands", ranges: [[at, words.length]], folder }
-      }
+      else return { kind: "commands", ranges: [[at, words.length]], folder: spec.folders && given(folders) }
     }
     return spec.opensShell ? INPUT : undefined
   }
@@ -146,6 +152,7 @@ const interpreter = (inline: string, valued = ""): Launcher => {
         return { kind: "code", text: lines.length > 0 ? lines.join("\n") : undefined }
       }
       if (texts.has(words[at]!.split("=", 1)[0]!)) return { kind: "code", text: words[at] }
+      if (option === "-m" && words[at + 1] === "timeit") return { kind: "code", text: words.slice(at + 2).join("\n") }
       if (option === "-m")
         return runs((words[at + 1] === "pytest" && sourceAmong(words)) || `${words[at + 1]?.split(".").at(-1)}.py`)
     }
@@ -222,25 +229,20 @@ const git: Launcher = (words) => {
 }
 
 const plain = wrapper({})
-const CONTAINER_OPTIONS = `-e --env --env-file -u --user --detach-keys --index -v --volume --mount -p --publish --name --network
-    --platform --entrypoint -m --memory --cpus --gpus -l --label --device --cap-add`
-const CONTAINER_VALUED = names(`${CONTAINER_OPTIONS} -w --workdir`)
-const inContainer = wrapper({ valued: CONTAINER_OPTIONS, folders: "-w --workdir", operands: 1 })
-
-const ENTRY = names("--entrypoint")
+const inContainer = wrapper({
+  valued: `-e --env --env-file -u --user --detach-keys --index -v --volume --mount -p --publish --name --network
+    --platform -m --memory --cpus --gpus -l --label --device --cap-add --health-cmd`,
+  folders: "-w --workdir",
+  programs: "--entrypoint",
+  operands: 1,
+})
 
 const container: Launcher = (words) => {
   let at = subcommandIndex(words)
   if (words[at] === "build") return runs("Dockerfile")
   if (words[at] === "container") at++
   else if (words[at] === "compose") at += subcommandIndex(["docker-compose", ...words.slice(at + 1)])
-  if (words[at] !== "exec" && words[at] !== "run") return undefined
-  let image = at + 1
-  while (words[image]?.startsWith("-")) image = pastOption(words, image, CONTAINER_VALUED)
-  const program = splitArguments(words.slice(0, image), ENTRY).options.find(([name]) => ENTRY.has(name))?.[1]
-  return program
-    ? { kind: "script", words: [commandText([program, ...words.slice(image + 1)])] }
-    : inContainer(words, at + 1)
+  return words[at] === "exec" || words[at] === "run" ? inContainer(words, at + 1) : undefined
 }
 
 /** rtk shortens what a command prints. These subcommands are its own, and the second kind stand before a command. */

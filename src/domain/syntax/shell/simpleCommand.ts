@@ -11,7 +11,7 @@ import { printedBy } from "./printed.ts"
 import type { Context, ScriptReader } from "./ScriptReader.ts"
 import { scriptsSetBy } from "./settings.ts"
 import type { WrittenFiles } from "./Shell.ts"
-import { MADE_BY, noteMaker, scriptsLike, scriptsNamedIn, startedFrom } from "./writtenScripts.ts"
+import { MADE_BY, noteOutput, scriptsLike, scriptsNamedIn, startedFrom } from "./writtenScripts.ts"
 
 /** A command before it is placed in its script. `isPiped` says that its input is not its own here-document. */
 type Draft = Omit<Command, "path" | "configured" | "folder" | "feeds" | "doubt" | "isFunction"> & {
@@ -57,9 +57,7 @@ const delivered = (
 ): string => {
   const file = redirections.findLast(({ descriptor, operator }) => /^1?&?>[>|]?$/.test(descriptor + operator))
   if (file === undefined) return output
-  // Output that is unknown may be a changed copy of what the file held.
-  if (output !== UNKNOWN) reader.files.write(folder, file.target, output, file.operator.endsWith(">>"))
-  else noteMaker(reader.files, folder, file.target, source)
+  noteOutput(reader.files, folder, file.target, output, file.operator.endsWith(">>"), source)
   return ""
 }
 
@@ -246,7 +244,7 @@ const place = (reader: ScriptReader, draft: Draft, context: Context): string => 
       depth: context.depth + 1,
       doubt: "handed_over",
     })
-  remember(command, shell, reader.files)
+  remember(command, shell, reader.files, context.source)
   asAlias(reader, command, context)
   const launch = launchOf(words)
   const output = launch === undefined ? UNKNOWN : launched(reader, draft, command, launch, context)

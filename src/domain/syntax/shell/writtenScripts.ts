@@ -1,17 +1,33 @@
 // What a run wrote earlier may be run by code that is not followed, or may have been made by a command that is not.
 import { recent } from "../../base/maps.ts"
 import { UNKNOWN, UNSHOWN } from "./marks.ts"
+import { basename } from "./options.ts"
 import type { WrittenFiles } from "./Shell.ts"
 
 /** Opens a comment that holds the command which made or changed a script. */
 export const MADE_BY = `#${UNKNOWN}made by `
 
-/** Keeps, in a shell script whose new text cannot be told, the words that it was made from. */
+const SCRIPT_NAME = /^[^.]+$|\.(?:(?:ba|z)?sh|py|[cm]?[jt]s|rb|pl)$/
+
+/** Keeps, in a script whose new text cannot be told, the words that it was made from. */
 export const noteMaker = (files: WrittenFiles, folder: string, path: string, maker: string): void => {
-  if (/\.(?:ba|z)?sh$/.test(path)) files.write(folder, path, MADE_BY + maker.replaceAll("\n", " "), true)
+  if (SCRIPT_NAME.test(basename(path)) && !path.startsWith("/dev/") && !path.endsWith(UNKNOWN))
+    files.write(folder, path, MADE_BY + maker.replaceAll("\n", " "), true)
 }
 
-const SCRIPT_NAME = /^[^.]+$|\.(?:(?:ba|z)?sh|py|[cm]?[jt]s|rb|pl)$/
+/** Keeps what goes into a file. Where whole lines of it are unknown, they may be any that `maker` spells out. */
+export const noteOutput = (
+  files: WrittenFiles,
+  folder: string,
+  path: string,
+  output: string,
+  append: boolean,
+  maker: string,
+): void => {
+  // Output that is unknown may be a changed copy of what the file held.
+  if (output !== UNKNOWN) files.write(folder, path, output, append)
+  if (output.startsWith(UNKNOWN) || output.includes(`\n${UNKNOWN}`)) noteMaker(files, folder, path, maker)
+}
 
 /** The written files that a path with a wildcard or an unknown part may start. Without an ending, it is a script. */
 export const scriptsLike = (path: string, files: WrittenFiles): Array<string> =>

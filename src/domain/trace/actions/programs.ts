@@ -19,6 +19,8 @@ export interface Program {
   readonly writes?: string
   readonly fetches?: string
   readonly valued?: string
+  /** Options whose value is a file or a host that it may or may not use. */
+  readonly mayUse?: string
   /** Its options of one dash are words, and no clusters of letters. */
   readonly hasWordOptions?: true
   /** Given one operand, it writes a file of the same name with this ending. */
@@ -52,13 +54,20 @@ const cmdlet = (operands: Use): Program => ({
   hasWordOptions: true,
   valued: "--ErrorAction --Encoding --Value --InputObject --Filter --Include --Exclude --TotalCount --First --Tail",
 })
-const CLIENT = { operands: "nothing", first: "fetch", reads: "-i", valued: "-p -P -o -l -F -J -L -R -D -w" } as const
+const CLIENT = {
+  operands: "nothing",
+  first: "fetch",
+  reads: "-i -F",
+  mayUse: "-E -S",
+  valued: "-p -P -o -l -J -L -R -D -w",
+} as const
 const GREP = "-e --regexp -m --max-count -A -B -C --include --exclude --exclude-dir"
 const COPY = { copies: true, writes: "-t --target-directory", valued: "-S" } as const
 
 /** A name of two words is a program with its subcommand. */
 export const PROGRAMS = byProgram<Program>({
-  "cat tac less more bat rev md5sum sha1sum sha256sum sha512sum cksum wc zcat zless comm source . nm": reader(),
+  less: { ...reader(), writes: "-o -O" },
+  "cat tac more bat rev md5sum sha1sum sha256sum sha512sum cksum wc zcat zless comm source . nm": reader(),
   od: reader("-A -j -N -t"),
   hexdump: reader("-e -n -s"),
   strings: reader("-e -n -t"),
@@ -83,7 +92,7 @@ export const PROGRAMS = byProgram<Program>({
   cut: reader("-d -f -c -b"),
   xxd: { operands: "write", first: "read", valued: "-c -g -l -s -o -n" },
   uniq: { operands: "write", first: "read", valued: "-f -s -w" },
-  sort: { operands: "read", writes: "-o --output", valued: "-k -t -S -T" },
+  sort: { operands: "read", writes: "-o --output", mayUse: "-T", valued: "-k -t -S" },
   "grep zgrep": {
     operands: "search",
     first: "nothing",
@@ -183,8 +192,9 @@ export const PROGRAMS = byProgram<Program>({
     reads: "-T --upload-file -K --config --cacert --cert --key -b --cookie",
     valued: `-X --request -H --header -d --data --data-raw --data-binary --data-urlencode --json -F --form -u --user -A
       --user-agent -e --referer -m --max-time --connect-timeout --retry --retry-delay -w --write-out
-      -r --range -C --resolve --max-redirs --limit-rate --proto --unix-socket --retry-max-time --noproxy --connect-to
+      -r --range -C --max-redirs --limit-rate --proto --unix-socket --retry-max-time --noproxy
       --interface --form-string --data-ascii --oauth2-bearer -U --proxy-user -z --time-cond -y -Y --max-filesize`,
+    mayUse: "--resolve --connect-to",
     folder: "--output-dir",
     saves: "-O --remote-name",
   },

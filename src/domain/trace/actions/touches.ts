@@ -63,12 +63,15 @@ const ROOTED = /^~?\//
 const undescribed = (words: Words, folder: string): Array<Touch> =>
   named(["", ...words], folder).filter(({ kind }) => kind !== "delete")
 
+/** An option whose name says that the next word is a file or a folder. */
+const TAKES_A_PATH = /^--(?!no-)[\w-]*(?:dir|directory|file|output)$/
+
 const knownValued = new Map<Program, ReadonlySet<string>>()
 
 /** A program's options that take a value. */
 const valuedOf = (program: Program): ReadonlySet<string> =>
   entryOf(knownValued, program, () =>
-    names([program.reads, program.writes, program.fetches, program.valued, program.folder].join(" ")),
+    names([program.reads, program.writes, program.fetches, program.mayUse, program.valued, program.folder].join(" ")),
   )
 
 const byTable = (program: Program, words: Words, command: Command, files: WrittenFiles): Array<Touch> => {
@@ -110,9 +113,11 @@ const byTable = (program: Program, words: Words, command: Command, files: Writte
   if (first === "fetch" && words[0] === "git" && rest.length === 0) rest.push(given("--all") ? "--all" : "origin")
   const touches = first === undefined || given(firstUnless) ? [] : rest.splice(0, 1).flatMap((word) => use(first, word))
   // The table has only the common options, so another may do anything with its value.
-  for (const [name, value] of program.operands === "nothing" && first === undefined ? [] : options)
+  for (const [name, joined] of program.operands === "nothing" && first === undefined ? [] : options) {
+    const value = joined ?? (TAKES_A_PATH.test(name) ? words[words.indexOf(name) + 1] : undefined)
     if (value !== undefined && !valuedOf(program).has(name) && !SELECTS.test(name))
       touches.push(...undescribed([`${name}=${value}`], folder))
+  }
   // The value of such an option may have been taken for the first operand.
   if (first === "fetch" && options.length > 0)
     touches.push(
@@ -163,6 +168,7 @@ const byTable = (program: Program, words: Words, command: Command, files: Writte
     // To curl, a cookie with `=` is no file.
     values(reads).flatMap((path) => (program.saves && path.includes("=") ? [] : touching("read", folder, path))),
     values(fetches).flatMap((address) => fetching(address)),
+    values(program.mayUse).flatMap((value) => undescribed([value], folder)),
     // As in `curl -d @file`.
     program.saves
       ? values(valued).flatMap((value) => touching("read", folder, /^(?:[\w[\]-]+=)?@([^;]+)/.exec(value)?.[1] ?? ""))
@@ -196,6 +202,8 @@ const byWords = (command: Command, spelling: Words, files: WrittenFiles): Array<
     name = `git:${words[at]}`
     words = ["git", ...words.slice(at + 1)]
     if (name === "git:remote" && words[1] === "update") return remotes("--all", files)
+    if (name === "git:remote" && words[1] === "add" && words.some((word) => /^(?:-f|--fetch)$/.test(word)))
+      return fetching(words.at(-1)!)
   }
   if (/^(?:docker|podman|kubectl|oc)$/.test(name)) {
     const { operands } = splitArguments(words.slice(subcommandIndex(words) - 1), setOf(CONTAINER_OPTIONS))
@@ -214,9 +222,15 @@ const byWords = (command: Command, spelling: Words, files: WrittenFiles): Array<
       words.filter((word) => word !== launch.text),
       folder,
     )
-  if (launch.kind === "commands") return named(["", ...filesAmong(words.slice(0, launch.ranges[0]?.[0]))], folder)
+  if (launch.kind === "commands") {
+    const start = launch.ranges[0]?.[0] ?? words.length
+    // What was taken for the wrapped program may be the value of an option.
+    const end = TAKES_A_PATH.test(words[start - 1]!) ? start + 1 : start
+    return named(["", ...filesAmong(words.slice(0, end))], folder)
+  }
   if (launch.kind === "script" && /^(?:docker|podman)$/.test(name)) return named(["", ...filesAmong(words)], folder)
-  if (launch.kind !== "file") return []
+  if (launch.kind !== "file")
+    return /^--(?:rc|init-)file$/.test(words[1] ?? "") ? touching("read", folder, words[2] ?? "") : []
   if (launch.path === "package.json") return named(words, folder)
   return [
     ...(launch.path.includes("://") ? fetching(launch.path) : touching("read", folder, launch.path)),
@@ -305,6 +319,7 @@ export const touchesOf = (command: Command, files: WrittenFiles): Array<Touch> =
     hostsOf(words, command.assignments).flatMap((host) => fetching(host)),
     namedInVariables(command),
     listedHosts(words, command, files),
+    words[0] === "git" ? configuredHosts(words.slice(1, subcommandIndex(words))) : [],
     command.configured === undefined
       ? []
       : configuredHosts(command.configured.filter((word) => !command.words.includes(word))),
