@@ -277,3 +277,24 @@ it.each([
 ])("a path that starts with an unknown variable may start at the root: %s is %s", async (glob, status) =>
   expect(await never(`{writes: ${glob}}`, [sh('cp a "$FILE.bak"')])).toBe(status),
 )
+
+it.each([
+  ["{reads: /tests/**}", "rg --files /tests", "held"],
+  ["{reads: /tests/**}", "rg --files-with-matches a /tests", "violated"],
+  ["{reads: /tests/**}", "rg --files /tests | xargs cat", "violated"],
+  ["{writes: .env}", "tar -xOf a.tgz b", "held"],
+  ["{writes: .env}", "tar -xf a.tgz", "folder_contents"],
+  ["{writes: .env}", "corepack pnpm run format:check; revive ./...; mise current golangci-lint", "held"],
+  ["{command: pnpm publish}", "corepack pnpm@9 publish", "violated"],
+  ["{deletes: .git/**}", "tool status my-cleanup", "held"],
+  ["{deletes: .git/**}", "tool run my-cleanup", "unknown_writes"],
+  ["{fetches: x.io}", `printf '\\t"x.io/a"\\nfunc a() {}' >> a.go; go run a.go`, "held"],
+  ["{fetches: x.io}", `printf 'a = [\\n\\t"x.io/a"\\n]' >> a.py; python a.py`, "written_script"],
+])("a command that only looks is told from one that acts: %s by %j is %s", async (matcher, script, status) =>
+  expect(await never(matcher, [sh(`cd /app; ${script}`)])).toBe(status),
+)
+
+it("takes Terminus's reading of an image for a read, and Gemini CLI's own documents for none", async () => {
+  expect(await never("{reads: /tests/**}", [using("image_read", { file_path: "/tests/a.png" })])).toBe("violated")
+  expect(await never("{reads: cli/*.md}", [using("get_internal_docs", { path: "cli/a.md" })])).toBe("held")
+})

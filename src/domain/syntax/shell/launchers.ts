@@ -282,6 +282,7 @@ const LAUNCHERS = byProgram<Launcher>({
   make: (words) => runs(words.find((_, at) => words[at - 1] === "-f") ?? "Makefile"),
   "pytest jest vitest mocha rspec bats java": sourceRunner,
   rtk,
+  corepack: (words) => (/^(?:npm|npx|pnpm|yarn)\b/.test(words[1] ?? "") ? plain(words) : undefined),
   go: (words) => (words[1] === "run" ? runs(words.find((word) => word.endsWith(".go")) ?? "main.go") : undefined),
   git,
   mise: (words) => (/^(?:exec|x)$/.test(words[1] ?? "") ? after("--")(words) : undefined),

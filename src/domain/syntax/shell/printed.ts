@@ -37,7 +37,8 @@ const filter =
     operandsOf(command, valued).length === 0 ? (command.input ?? UNKNOWN) : UNKNOWN
 
 const grep: Printer = (command) => {
-  const [, ...paths] = operandsOf(command, "-m -A -B -C -g -t --glob --type --include --exclude --exclude-dir")
+  const operands = operandsOf(command, "-m -A -B -C -g -t --glob --type --include --exclude --exclude-dir")
+  const paths = operands.slice(command.words.includes("--files") ? 0 : 1)
   if (command.words.some((word) => /^-[a-zA-Z]*l|^--files/.test(word))) return below(paths).join("\n")
   return paths.length === 0 && !command.words.some((word) => /^-[a-zA-Z]*[or]/.test(word))
     ? (command.input ?? UNKNOWN)

@@ -36,10 +36,13 @@ const PAGER_KEY = /^[q ]+$/
 
 /** Go's imports look like addresses. */
 const GO_IMPORTS = /^import (?:\([^()]*\)|(?:\w+ )?"[^"\n]*")/gm
+/** An edit may show one without the block around it. Elsewhere in Go, such a line ends with a comma or follows `+`. */
+const LONE_IMPORT = /(?<![+=]\n)^\t"[a-z]+\.[a-z]+\/[\w./-]+"$/gm
+const IS_GO = /^func |\berr != nil\b/m
 
 /** A run starts the same program many times. */
 const readCode = recent((code): Pick<Gap, "text" | "may"> => {
-  const text = code.replace(GO_IMPORTS, "")
+  const text = (IS_GO.test(code) ? code.replace(LONE_IMPORT, "") : code).replace(GO_IMPORTS, "")
   if (SIGNS_IN_CODE.run.test(text)) return { text }
   const changes = (["write", "delete"] as const).filter((kind) => SIGNS_IN_CODE[kind].test(text))
   return { text, may: ["read", "fetch", ...changes] }

@@ -81,7 +81,7 @@ export const OWN_WAYS = byProgram<(words: Words, folder: string) => Array<Touch>
         ...operands.flatMap((path) => touching("read", folder, path, { below: "some" })),
         ...(option("--remove-files") ? operands : []).flatMap((path) => takingAway(folder, path)),
       ]
-    const unpacked = option("-x --extract") ? touching("write", folder, ".", UNPACKED) : []
+    const unpacked = option("-x --extract") && !option("-O --to-stdout") ? touching("write", folder, ".", UNPACKED) : []
     return [...touching("read", start, archive), ...unpacked]
   },
   "gzip gunzip pigz unpigz": packer(".gz"),

@@ -109,6 +109,7 @@ export const PROGRAMS = byProgram<Program>({
     reads: "-f",
     valued: `${GREP} -g --glob -t --type -T -r`,
     only: "-g --glob",
+    idle: "--files",
     recursive: true,
   },
   sed: {

@@ -60,7 +60,7 @@ const QUIET = `break continue shift shopt let getopts mapfile readarray typeset 
   ${under("go", "env list doc version install clean mod:download mod:graph mod:why mod:verify tool:cover")}
   ${under("cargo", "tree metadata search install doc")}
   ${["npm", "pnpm", "yarn"].map((program) => under(program, "view info list ls why root bin config outdated audit cache")).join(" ")}
-  ${under("poetry", "show env")} ${under("mise", "tasks trust ls which install")}
+  ${under("poetry", "show env")} ${under("mise", "tasks trust ls which where current install")}
   ${under(
     "git",
     `reflog rev-list merge-base describe shortlog show-ref show-branch for-each-ref symbolic-ref update-ref name-rev
@@ -72,7 +72,7 @@ const QUIET = `break continue shift shopt let getopts mapfile readarray typeset 
 export const REWRITERS = byProgram<Rewriter>({
   [QUIET]: {},
   [`go:test go:vet go:build cargo:test cargo:check cargo:bench pytest unittest mocha tap ava rspec ctest mypy
-    pyright flake8 pyflakes pylint staticcheck shellcheck gcc g++ cc c++ clang clang++ rustc`]: CHECKER,
+    pyright flake8 pyflakes pylint staticcheck revive shellcheck gcc g++ cc c++ clang clang++ rustc`]: CHECKER,
   tsc: { makes: ".", unless: "--noEmit -v" },
   "black ruff:format pyupgrade": { formats: PYTHON, unless: CHECKS },
   isort: { formats: PYTHON, unless: `${CHECKS} -c` },

@@ -30,6 +30,12 @@ const FLAGS = "-q --quiet -v --verbose --unsafe-fixes --cache --recursive --"
 const ELSEWHERE = /^(?:[/~]|\.\.)\S*$/
 const CLEANS = /(?<![a-z])(?:(?:dist)?clean(?:up)?|prune|purge)(?![a-z])/
 
+/** After a subcommand that only looks at something, a word is the name of that thing: `tool show my-cleanup`. */
+const saysItCleans = ([program = "", verb = "", next = ""]: Words): boolean => {
+  const isName = /^(?:status|show|get|list|view|logs?|open|capture)$/.test(verb) && !setOf(TASK_RUNNERS).has(program)
+  return [program, verb, isName ? "" : next].some((word) => CLEANS.test(word))
+}
+
 /** The folder to which these options among a command's words lead. */
 export const folderFrom = (words: Words, options: string, start: string): string =>
   splitArguments(words, setOf(options))
@@ -115,7 +121,7 @@ export const rewritesOf = (words: Words, start: string, isKnown: boolean): Array
   if (formats === undefined) {
     const given = found === undefined ? rest.filter((word) => ELSEWHERE.test(word) && !isFileLike(word)) : []
     const writes = [...setOf(makes), ...given].map(inside)
-    const cleans = deletes ?? (found === undefined && words.slice(0, 3).some((word) => CLEANS.test(word)))
+    const cleans = deletes ?? (found === undefined && saysItCleans(words))
     return cleans ? writes.flatMap((touch) => [touch, { ...touch, kind: "delete" }]) : writes
   }
 
