@@ -18,6 +18,11 @@ const OPENINGS: ReadonlyArray<readonly [opens: ReadonlyArray<string>, pattern: R
     ["Script failed", "[{'type': 'input_text', 'text': 'Script f"],
     /^(?:\[\{'type': 'input_text', 'text': ')?Script failed/,
   ],
+  // It may print the record of one, whose own keys tell it from a program's output.
+  [
+    ["Script completed", "[{'type': 'input_text', 'text': 'Script c"],
+    /^(?:\[\{'type': 'input_text', 'text': ')?Script completed[^]{0,140}?"wall_time_seconds": ?[\d.e-]+,\s*"exit_code": ?(-?[1-9])/,
+  ],
   // Claude Code
   [["Exit code", "<tool_use_error>"], /^(?:Exit code [1-9]\d*(?:\n|$)|<tool_use_error>)/],
   // mini-swe-agent

@@ -21,13 +21,16 @@ const outcome = {
   ...SPEND_FIELDS,
 } as const
 
+/** The part of a trial's config that says whether its steps share a session. */
+export const RESUMING: Projection = { fields: { agent: { fields: { resume_trajectory: true } } } }
+
 /** The parts of a trial's result.json that are read. `config` can hold keys, so only one flag of it is built. */
 export const TRIAL_RESULT: Projection = {
   fields: {
     n_total_trials: true,
     stats: { fields: { evals: true } },
     id: true,
-    config: { fields: { agent: { fields: { resume_trajectory: true } } } },
+    config: RESUMING,
     task_name: true,
     trial_name: true,
     source: true,

@@ -182,7 +182,8 @@ export class SourceReader {
     return byKey.get(key) ?? []
   }
 
-  private list(folder: string): Array<string> {
+  /** The names in a folder, on which the run then depends. */
+  list(folder: string): Array<string> {
     if (!this.watch(folder, "directory")) return []
     return this.disk
       .list(folder)

@@ -25,7 +25,7 @@ const alsoPacked = (name: string) => [name, `${name}.gz`, `${name}.zst`]
 
 /** Some publishers keep result.json inside agent/. */
 const RESULTS = [...alsoPacked("result.json"), "agent/result.json"]
-const CONFIGS = alsoPacked("config.json")
+export const CONFIGS = alsoPacked("config.json")
 /** Beside its config, these show that a trial began. */
 const BEGUN = ["agent", ...alsoPacked("trial.log")]
 
@@ -182,6 +182,15 @@ export class TrialLayout {
     })
     // Where a result names the steps, each is accounted for, and any other trace in agent/ only repeats them.
     if (loose && (begun.length === 0 || perFile)) found.push({ at: child(folder, TRACE), context: whole, holds: loose })
+    // A step that never ended has only its agent's own log there.
+    const agent = child(folder, "agent")
+    if (
+      !loose &&
+      begun.length === 0 &&
+      this.disk.stat(agent.path)?.kind === "directory" &&
+      this.names(agent).length > 0
+    )
+      found.push({ at: agent, context: whole, holds: "other files" })
     return found
   }
 

@@ -135,7 +135,8 @@ export const makeRunReader = <A>(whole: Disk, fold: Fold<A>, options: ReadOption
         count: source.missing ?? 1,
         ...(source.isSplit && { split: true }),
       }
-    const isStep = trial?.step !== undefined && !options.perFile
+    // Without a result, the trace in agent/ may be that of a step which has not ended.
+    const isStep = (trial?.step !== undefined || trial?.lostResult === true) && !options.perFile
     const reader = new SourceReader(disk, source, recognise, isStep ? stepNeeds : fold.needs, neighbours)
     let atFault = path
     const result = () => (trial?.result === undefined ? undefined : readResult(disk, (atFault = trial.result)))
@@ -151,11 +152,14 @@ export const makeRunReader = <A>(whole: Disk, fold: Fold<A>, options: ReadOption
       atFault = path
       // Copies among other files, and among trials that record no time, are told by their digests.
       reader.hashed = !(options.unhashed && kind === "trace" && isDated(whole))
-      const replay = whole && isStep ? replayedBy(disk, reader, source, whole) : undefined
+      const replay = isStep ? replayedBy(disk, reader, source, whole) : undefined
       const wanted = source.keys && new Set(source.keys)
       const isWanted = (key = "") => wanted?.has(key) ?? true
       const { file, runs, holders, format } = readSource(reader, source, (key) => ({
-        ledger: new RunLedger(options.perFile ? "all" : trial?.step === undefined ? "once" : "none", replay),
+        ledger: new RunLedger(
+          options.perFile ? "all" : (trial?.step ?? replay) === undefined ? "once" : "none",
+          replay,
+        ),
         folding: isWanted(key) ? fold.start(path, key) : IGNORING,
       }))
       if (format !== atif && !own.includes(format) && liesWithItsAtif(disk, source))

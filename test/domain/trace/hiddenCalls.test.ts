@@ -92,6 +92,16 @@ describe("a run stays complete", () => {
     expect([complete, calls.includes("bash_command")]).toEqual([true, false])
   })
 
+  it.each([
+    ["terminus-2", ["a"], true],
+    ["terminus-2", [], false],
+    ["terminus-2", ["a", says("<tool_call>")], false],
+    ["mini-swe-agent", ["a"], false],
+  ])("with a quoted command and a screen, if the harness runs no fence: %s, %#", async (name, others, complete) => {
+    const quoting = says("It hangs in\n```\nsleep 30\n```\nso I wait.", "New Terminal Output:")
+    expect((await read([quoting, ...others], { agent: { name } })).complete).toBe(complete)
+  })
+
   it("with tags in the text of an agent that runs only native calls", async () => {
     expect((await read([says("<tool_call>")], { agent: { name: "claude-code" } })).complete).toBe(true)
   })
@@ -128,6 +138,16 @@ describe("an error flag", () => {
     ["Exit code: 0\nWall time: 1 seconds\nOutput:\n%", false],
     ["[{'type': 'input_text', 'text': 'Script failed\\n%", true],
     ["Script completed\n%", null],
+    [
+      'Script completed\nWall time 1.5 seconds\nOutput:\n\n{"chunk_id":"a","wall_time_seconds":1.3,"exit_code":127}%',
+      true,
+    ],
+    [
+      `[{'type': 'input_text', 'text': 'Script completed\\nWall time 1.5 seconds\\nOutput:\\n'}, {'type': 'input_text', 'text': '{"chunk_id":"4fd68b","wall_time_seconds":1.357860084,"exit_code":1,%`,
+      true,
+    ],
+    ['Script completed\nOutput:\n{"wall_time_seconds":1.3,"exit_code":0}%', null],
+    ['Script completed\nOutput:\n{"job":"a","exit_code":1}%', null],
     ["Exit code 127\n%", true],
     ["<returncode>1</returncode>\n%", true],
     ['{\n  "returncode": 0,\n  "output": "%"\n}', false],
@@ -195,6 +215,41 @@ describe("Harbor's folders", () => {
       [`t/steps/${name}/agent/sessions/s/subagents/agent-x.jsonl`, helper],
     ])
     expect(await callsOf({ ...resumed(true), ...Object.fromEntries(logs) })).toEqual(["sh", "write,inner"])
+  })
+
+  it.each(["z", "y"])("count it once where only the step %s has ATIF", async (converted) => {
+    const rows = [claude.work("write"), claude.work("sh")]
+    const files = resumed(true)
+    for (const [index, name] of ["z", "y"].entries()) {
+      const log = claude.log("s", rows.slice(0, index + 1))
+      files[`t/steps/${name}/agent/sessions/projects/p/s.jsonl`] = log
+      if (name !== converted) continue
+      const world = inMemory({ "s.jsonl": log })
+      await world.run(convertTraces({ paths: ["s.jsonl"], out: "o.json" }))
+      const steps = JSON.parse(world.read("o.json")).steps.map(({ timestamp: _, ...rest }) => rest)
+      files[`t/steps/${name}/agent/trajectory.json`] = trace(steps)
+    }
+    expect((await callsOf(files)).toSorted()).toEqual(["sh", "write"])
+  })
+
+  it("count it once in a trial without a result", async () => {
+    const running = (resume_trajectory) => {
+      const { "t/result.json": _, ...steps } = resumed(true, "y", "z")
+      const config = JSON.stringify({ trial_name: "t", agent: { resume_trajectory } })
+      return { ...steps, "t/config.json": config, "t/agent/trajectory.json": trace(session) }
+    }
+    expect((await callsOf(running(true))).toSorted()).toEqual(["sh", "sh", "write"])
+    expect((await callsOf(running(false))).toSorted()).toEqual(["write", "write,sh", "write,sh,sh"])
+  })
+
+  it("have the log of a step that never ended", async () => {
+    const rows = [claude.work("write"), claude.work("sh")]
+    const files = {
+      "t/config.json": JSON.stringify({ trial_name: "t", agent: { resume_trajectory: true } }),
+      "t/steps/z/agent/sessions/projects/p/s.jsonl": claude.log("s", rows.slice(0, 1)),
+      "t/agent/sessions/projects/p/s.jsonl": claude.log("s", rows),
+    }
+    expect((await callsOf(files)).toSorted()).toEqual(["sh", "write"])
   })
 
   it("count a replay whose original is not among the inputs", async () => {

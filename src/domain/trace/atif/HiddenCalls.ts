@@ -47,6 +47,8 @@ export class HiddenCalls {
   private readonly here: (suffix: string) => Place
   /** The first message that seems to make calls. */
   private spoken: Suspect | undefined
+  /** The first message with a fence and a result of its own. */
+  private fenced: Suspect | undefined
   /** The message of the step before, if it has neither calls nor a result. */
   private unanswered: Suspect | undefined
   /** Whether this step has a part of an unknown kind. Its text then shows that part, which is reported already. */
@@ -86,7 +88,7 @@ export class HiddenCalls {
     const place = this.here(".message")
     if ((notation === FENCE || notation === UNKNOWN_NOTATION) && results.length === 0)
       this.unanswered = { notation, place, endsInFence: message.trimEnd().endsWith("```") }
-    else if (!this.hasUnknown) this.spoken ??= { notation, place }
+    else if (!this.hasUnknown) this[notation === FENCE ? "fenced" : "spoken"] ??= { notation, place }
     return []
   }
 
@@ -114,6 +116,8 @@ export class HiddenCalls {
     }
     if (this.answeredFences.length >= FENCES_OF_A_HARNESS && this.ledger.ids.length === 0)
       this.spoken ??= this.answeredFences[0]
+    // Terminus runs no fence, and shows its screen after every step. A step that lists calls shows that they are recorded.
+    if (!agent?.startsWith("terminus") || this.ledger.ids.length === 0) this.spoken ??= this.fenced
     if (this.spoken === undefined || NATIVE_ONLY.has(agent)) return
     this.ledger.missing(
       "trace.text_calls",
