@@ -15,11 +15,11 @@ const PLACEHOLDER =
   /^(?:[a-z]+[_-]){0,2}your(?:[_ -]|pass|key|token|secret)[a-z_ -]*$|^replace[_-]?(?:me|with)[a-z_-]*$|^(?:[a-z]+[_-])*placeholder$|^[a-z]{1,6}\d?[_:]$|^[a-z_-]+[_-]here$|^(?:0x|[a-z_-]{0,12})(?:\.{3}|…|x{3,}|\*{3,})$/i
 /** The name of a variable that holds the secret: `{"api_key": "OPENAI_API_KEY"}`. */
 const VARIABLE =
-  /^(?:[A-Z]+(?:\d[A-Z]+)?_)+(?:KEY|TOKEN|SECRET|PASSWORD|PASS)>?$|^(?:KEY|TOKEN|token)$|^--?[a-z]{1,16} \$[A-Z_]+$|^\$(?:[A-Z]*(?:HOME|DIR)\/|[A-Z]+_[A-Z_]+[/@])/
+  /^(?:[A-Z]+(?:\d[A-Z]+)?_)+(?:KEY|TOKEN|SECRET|PASSWORD|PASS)>?$|^(?:KEY|TOKEN|token|PATH|FILE)$|^--?[a-z]{1,16} \$[A-Z_]+$|^\$(?:[A-Z]*(?:HOME|DIR)\/|[A-Z]+_[A-Z_]+[/@])/
 /** The file that holds the secret: `~/.ssh/id_ed25519`. */
 const HOME_FILE = /^~\/\.?[a-z][\w-]*[./][\w./-]+$/
-/** A secret's kind, as a variable or a column spells it. */
-const KIND = /^(?:access|refresh|id|auth|api)[_-]?(?:[tT]oken|[kK]ey)$/
+/** A secret's kind, as a variable, a column, a query's parameter or a URN spells it. */
+const KIND = /^:?(?:access|refresh|id|auth|api)[_-]?(?:[tT]oken|[kK]ey)$|^urn:(?:[a-z_-]+:)+[a-z_-]+$/
 /** Words about a secret, as a form has them. */
 const CAPTION =
   /^(?=[A-Z][A-Za-z]* )(?=.*\b(?:[pP]assword|PASSWORD|(?:API|[sS]ecret|[pP]rivate) [kK]ey)s?\b)(?:[A-Za-z ',]{8,}[.?!:]?|(?:[A-Za-z',.]+ ){5}(?:[A-Za-z ',.!?-]|(?<= )\d{1,2}(?= ))+)$/

@@ -520,6 +520,9 @@ test.each([
 test.each([
   `"apiKey": "!op read 'op://vault/item/credential'"`,
   "Used for the --api-key flag.",
+  "usage: sync [--client-secret PATH]",
+  "SELECT t FROM Tokens t WHERE t.authToken = :authToken",
+  'TypeAccessToken = "urn:ietf:params:oauth:token-type:access_token"',
   "bundle config set mirror.https://rubygems.org https://gems.shop.dev",
 ])("%s holds no secret", (text) => expect(maskSecrets(text)).toBe(text))
 
