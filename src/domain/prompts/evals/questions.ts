@@ -2,7 +2,7 @@
 import { findQuote } from "../../classify/findQuote.ts"
 import type { Question, Reply, Verdict } from "../../classify/question.ts"
 import { actionsIn, asProbeIn, CHANGING, commandsIn, GIT_DEEDS, GIT_WAYS } from "./actions.ts"
-import { DELEGATION } from "./assertions.ts"
+import { DELEGATION } from "./actMatchers.ts"
 import { describeCheck, type Obligation, type ToolAct } from "./contract.ts"
 import { endingIn } from "./endings.ts"
 import type { Source } from "./extract.ts"

@@ -1,6 +1,7 @@
 // A suite is tried on made-up runs before it is written, with the code that will decide real ones.
 import { isMet, outcomesOn, type ReportedCall, type ReportedRun } from "../runs/reported.ts"
-import { DELEGATION, predicateFor } from "./assertions.ts"
+import { DELEGATION } from "./actMatchers.ts"
+import { predicateFor } from "./assertions.ts"
 import {
   type Candidate,
   commandLine,
