@@ -1,7 +1,6 @@
-import * as Result from "effect/Result"
 import type { Finding } from "../base/finding.ts"
 import { splitFrontmatter } from "../syntax/documents/frontmatter.ts"
-import { parseFrontmatter } from "../syntax/documents/yaml.ts"
+import { hasMoreTokens, YAML_LIMITS } from "../syntax/documents/yaml.ts"
 
 /** A top-level key with all the text under it, lines joined by line feeds. */
 export interface HeaderField {
@@ -40,9 +39,9 @@ export const readHeader = (text: string, file: string): Header => {
     complain("warning", line, `The frontmatter is not valid YAML: ${flaw}.`, "It was read line by line. Repair it.")
   let field: { value: string; line: number } | undefined
   const { frontmatter = "" } = splitFrontmatter(text.slice(0, end.index + 4))
-  const parsed = parseFrontmatter(frontmatter, file)
-  for (const { id, message, place } of Result.isFailure(parsed) ? parsed.failure.problems : [])
-    if (id === "yaml.limit") complain("warning", place?.line ?? 2, message, "It was read line by line. Shorten it.")
+  const most = YAML_LIMITS.frontmatterTokens
+  if (hasMoreTokens(frontmatter, most))
+    complain("warning", 2, `The YAML has more than ${most} tokens.`, "It was read line by line. Shorten it.")
   frontmatter.split("\n").forEach((row, index) => {
     const [, key, value = ""] = KEY.exec(row) ?? []
     if (key !== undefined) {

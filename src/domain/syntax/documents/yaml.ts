@@ -77,6 +77,14 @@ function* tokensOf(text: string, lines: LineCounter, most: number, refuse: Refus
   yield* parser.end()
 }
 
+/** Whether a text is past a limit on tokens. A character gives only a few, so a short text is not read at all. */
+export const hasMoreTokens = (text: string, most: number): boolean => {
+  if (4 * text.length < most) return false
+  let count = 0
+  for (const _ of new Lexer().lex(text)) if (++count > most) return true
+  return false
+}
+
 /** The package makes an `Error` of a kilobyte for each fault, and a text can have one at every character. */
 const keepingFirstErrors = (composer: Composer): Composer => {
   const report: (...fault: Array<unknown>) => void = composer["onError"]
