@@ -35,6 +35,8 @@ export interface Command {
   readonly feeds: Array<ReadonlyArray<Command>>
   /** The command that starts it from its own words, as `sudo` does. */
   readonly wrapper: Command | undefined
+  /** Its failure fails the whole script. A wrapper, as in `timeout 60 npm test`, hands that on. */
+  readonly decidesExit: boolean
   /** It calls a function of the script, whose commands are listed too. */
   readonly isFunction: boolean
   /** It runs over `ssh` or in a container, so its paths are those of another machine. */

@@ -1,5 +1,6 @@
 import { type CommandNode, forEachChild, parse, type ParsedScript, type SyntaxNode } from "unbash"
 import type { Command, Found, Unfollowed, Words } from "./Command.ts"
+import { deciding } from "./deciding.ts"
 import { expandWord, type Surroundings } from "./expand.ts"
 import { UNKNOWN } from "./marks.ts"
 import { isOverlong, MAX_SCRIPT_CHARACTERS, MAX_SCRIPT_WORDS, MAX_SHELL_NESTING } from "./scriptLimit.ts"
@@ -46,6 +47,8 @@ export class ScriptReader {
   readonly guessed = new Set<string>()
   /** The functions and aliases that are being read. One that calls itself runs no other commands than it already has. */
   readonly running = new Set<SyntaxNode | string>()
+  /** The commands whose exit code is that of the outermost script. */
+  deciding = new Set<SyntaxNode>()
   /** Loops, functions and variables multiply the work, which must stay in proportion to a script. */
   private allowance = 4 * MAX_SCRIPT_CHARACTERS
   private wordsLeft = MAX_SCRIPT_WORDS
@@ -73,6 +76,7 @@ export class ScriptReader {
     if (!this.affords(source.length, context)) return UNKNOWN
     const tree = parseScript(source)
     if (tree === undefined) return this.giveUp("too_long", "")
+    if (depth === 0) this.deciding = new Set(deciding(tree))
     const known = context.shell.functions
     const output = this.node(tree, context)
     // A function that the script does not call by name may still be called, by a trap or in a later call.

@@ -18,7 +18,7 @@ type Draft = Omit<Command, "path" | "configured" | "folder" | "feeds" | "doubt" 
   readonly isPiped: boolean
 }
 
-const NO_WORDS = { words: [], written: [], assignments: [], wrapper: undefined }
+const NO_WORDS = { words: [], written: [], assignments: [], wrapper: undefined, decidesExit: false }
 /** Those of a longer list are unknown. */
 const MAX_ITEMS = 100
 const IN_SAME_SHELL = new Set(["eval", "source", ".", "builtin", "command"])
@@ -199,7 +199,7 @@ const place = (reader: ScriptReader, draft: Draft, context: Context): string => 
   const program = basename(path)
   const isComputed = hasMarks(program)
   const words = isComputed || path === "" ? [] : program === path ? draft.words : draft.words.with(0, program)
-  const { written, assignments, redirections, input, wrapper } = draft
+  const { written, assignments, redirections, input, wrapper, decidesExit } = draft
   const definition = wrapper === undefined ? shell.functions.get(path) : undefined
   const [{ folder }, isFunction] = [shell, definition !== undefined]
   const command = {
@@ -211,6 +211,7 @@ const place = (reader: ScriptReader, draft: Draft, context: Context): string => 
     redirections,
     input,
     wrapper,
+    decidesExit,
     folder,
     feeds: [],
     doubt,
@@ -301,7 +302,8 @@ export const readCommand = (reader: ScriptReader, node: CommandNode, context: Co
     written.push(one.type === "Word" ? one.value : one.text)
   }
   const { redirections, input, isPiped } = redirected(reader, node.redirects, context, around)
-  const draft = { words, written, assignments, wrapper: undefined, redirections, input, isPiped }
+  const decidesExit = reader.deciding.has(node)
+  const draft = { words, written, assignments, wrapper: undefined, decidesExit, redirections, input, isPiped }
   const substituted = commands.slice(start)
   const { folder } = context.shell
   const output = place(reader, draft, context)
