@@ -111,3 +111,20 @@ it("refuses results for which another provider stood in", async () => {
   const refused = await prompts("attest demo:ship --results demo-ship.results.json")
   expect(refused).toMatchObject({ status: 2, stdout: expect.stringContaining("came from local") })
 })
+
+it("reads the settings' aliases as `prompts test` does", { timeout: 400_000 }, async () => {
+  writeFileSync(at("commands/look.md"), "1. Run `npm test`.\n\nNever use the WebFetch tool.\n")
+  expect((await prompts("evals demo:look --provider file://../../../../provider.mjs")).status).toBe(0)
+  const calls = [
+    ["Bash", { command: "npm test" }],
+    ["mcp__net__grab", {}],
+  ]
+  const RUN = JSON.stringify({
+    output: "Done",
+    toolCalls: calls.map(([name, input]) => ({ name, input, is_error: false })),
+  })
+  expect((await prompts("attest demo:look", { RUN })).status).toBe(0)
+  writeFileSync(at("other.yaml"), "tools: { WebFetch: { aliases: [mcp__net__grab] } }")
+  const broken = await prompts("attest demo:look --config other.yaml", { RUN })
+  expect(broken).toMatchObject({ status: 1, stdout: expect.stringContaining("never calls WebFetch") })
+})

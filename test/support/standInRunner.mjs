@@ -6,7 +6,14 @@ import { parse } from "yaml"
 
 export const resultsFor = (args, read) => {
   const text = { type: "string" }
-  const options = { c: text, o: text, j: text, tag: { ...text, multiple: true }, "no-cache": { type: "boolean" } }
+  const options = {
+    c: text,
+    o: text,
+    j: text,
+    var: text,
+    tag: { ...text, multiple: true },
+    "no-cache": { type: "boolean" },
+  }
   const { values } = parseArgs({ args, options, allowPositionals: true })
   const { tests, providers } = parse(read(values.c))
   const rows = tests.map((testCase, testIdx) => {

@@ -11,6 +11,7 @@ import {
 } from "../../domain/base/errors.ts"
 import type { Finding } from "../../domain/base/finding.ts"
 import { childPath, isInside } from "../../domain/base/paths.ts"
+import { SETTINGS_FILES } from "../../domain/base/projectFiles.ts"
 import { maskSecrets } from "../../domain/base/secrets/mask.ts"
 import { worded } from "../../domain/base/worded.ts"
 import { standingRuns } from "../../domain/prompts/attest/decide.ts"
@@ -70,6 +71,10 @@ type Outcome = Pick<RunRecord, "time" | "reasons" | "bound" | "results" | "provi
 
 const isRefused = (binding: TagState, { allowUnbound }: AttestOptions): binding is keyof typeof UNBOUND =>
   binding === "other_files" || (binding === "untagged" && !allowUnbound)
+
+/** Left to itself, a suite takes the tools of the root's settings, which need not be those in force. */
+const toolsFor = ({ settings, kindOf }: PromptTree) =>
+  settings.tools ?? (SETTINGS_FILES.some((name) => kindOf(name) === "file") ? {} : undefined)
 
 /** Checks every chosen entry before the first run, since runs cost time and money. */
 const jobsFor = Effect.fnUntraced(function* (tree: PromptTree, options: AttestOptions) {
@@ -155,6 +160,7 @@ const executed = Effect.fnUntraced(function* (tree: PromptTree, { entry, before,
       fs.disk.resolve(childPath(root, suiteFileOf(entry))),
       fs.disk.resolve(childPath(root, file)),
       before,
+      toolsFor(tree),
       options.concurrency,
     ),
     cwd: root,
@@ -283,12 +289,19 @@ export const attestPrompts = Effect.fn("attestPrompts")(function* (
 export const planAttestation = Effect.fn("planAttestation")(function* (
   options: AttestOptions = {},
 ): Effect.fn.Return<AttestPlan, PipelineError, Filesystem> {
-  const { jobs } = yield* jobsFor(yield* loadPromptTree(options), options)
+  const tree = yield* loadPromptTree(options)
+  const { jobs } = yield* jobsFor(tree, options)
   const runs = jobs.map(({ entry, before }) => ({
     entry: entry.id,
     closure: before.closure.digest,
     suite: before.suite.digest,
-    args: runnerArguments(suiteFileOf(entry), `${slugOf(entry.id)}.results.json`, before, options.concurrency),
+    args: runnerArguments(
+      suiteFileOf(entry),
+      `${slugOf(entry.id)}.results.json`,
+      before,
+      toolsFor(tree),
+      options.concurrency,
+    ),
   }))
   return { schema: "probative.prompt_plan.v1", runs }
 })

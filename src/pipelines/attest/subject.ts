@@ -6,6 +6,7 @@ import { conflictIn } from "../../domain/prompts/attest/conflicts.ts"
 import type { Subject } from "../../domain/prompts/attest/decide.ts"
 import { fileSetOf, HISTORY_FOLDER, type HistoryRecord } from "../../domain/prompts/attest/record.ts"
 import { type SuiteFiles, suiteFilesOf } from "../../domain/prompts/attest/suiteFiles.ts"
+import { digestOfTools, TOOLS_PATH } from "../../domain/prompts/attest/suiteTools.ts"
 import type { EntryPoint } from "../../domain/prompts/graph.ts"
 import { Filesystem } from "../../services/Filesystem.ts"
 import type { PromptTree } from "../prompts/tree.ts"
@@ -33,13 +34,14 @@ export const snapshotsOf = (tree: PromptTree) => {
 
   /** Unchanged files name the same files as they did, which saves parsing the suite. */
   const suiteOf = (entry: EntryPoint, last: HistoryRecord | undefined): SuiteFiles => {
-    const paths = last?.suite.files.map(({ path }) => path) ?? []
+    const files = last?.suite.files.filter(({ path }) => path !== TOOLS_PATH) ?? []
+    const paths = files.map(({ path }) => path)
     const usual = [suiteFileOf(entry), `${entry.suite}/prompt.txt`]
     const unchanged =
       last?.suite_has_patterns === false &&
       paths.includes(suiteFileOf(entry)) &&
       usual.every((path) => paths.includes(path) === (tree.kindOf(path) === "file")) &&
-      last.suite.files.every(({ path, digest }) => tree.kindOf(path) === "file" && examine(path).digest === digest)
+      files.every(({ path, digest }) => tree.kindOf(path) === "file" && examine(path).digest === digest)
     try {
       // Behind a link that dangles or leaves the root, a suite would count as absent.
       for (const path of usual) tree.refuseSuiteLinks(path)
@@ -55,18 +57,18 @@ export const snapshotsOf = (tree: PromptTree) => {
     const problems: Array<Finding> = []
     // A prompt may pull in the whole root, but a record cannot cover itself.
     const hashed = (paths: ReadonlyArray<string>) =>
-      fileSetOf(
-        paths
-          .filter((path) => !path.startsWith(`${HISTORY_FOLDER}/`))
-          .flatMap((path) => {
-            const { digest, problems: own } = examine(path)
-            problems.push(...own)
-            return digest === undefined ? [] : [[path, digest] as const]
-          }),
-      )
-    const sets = { closure: hashed(chain.files), suite: hashed(suite.paths) }
+      paths
+        .filter((path) => !path.startsWith(`${HISTORY_FOLDER}/`))
+        .flatMap((path) => {
+          const { digest, problems: own } = examine(path)
+          problems.push(...own)
+          return digest === undefined ? [] : [[path, digest] as const]
+        })
+    const [closure, own] = [hashed(chain.files), hashed(suite.paths)]
+    const tools = digestOfTools(tree.settings.tools ?? {}, () => own.map(([path]) => tree.text(path)))
     return {
-      ...sets,
+      closure: fileSetOf(closure),
+      suite: fileSetOf(tools === undefined ? own : [...own, [TOOLS_PATH, tools]]),
       suite_has_patterns: suite.hasPatterns,
       problems: [...problems, ...chain.problems, ...suite.problems],
     }

@@ -9,6 +9,7 @@ import { worded } from "../../domain/base/worded.ts"
 import { attestedGate } from "../../domain/prompts/attest/attestedGate.ts"
 import { changesSince, decide, HAS_CHANGED, isBelieved, NO_CHANGES } from "../../domain/prompts/attest/decide.ts"
 import { lostTargets } from "../../domain/prompts/attest/lost.ts"
+import { TOOLS_PATH } from "../../domain/prompts/attest/suiteTools.ts"
 import { describeForeign, foreignProviders } from "../../domain/prompts/attest/providers.ts"
 import { HISTORY_FOLDER, isRun, type RunRecord } from "../../domain/prompts/attest/record.ts"
 import { ENTRY_STATUSES, type EntryResult, type PromptGateReport } from "../../domain/prompts/attest/reports.ts"
@@ -66,7 +67,8 @@ const blocking = (result: EntryResult): Finding => {
         : changed.length > 0 && changed.length === line_ends_only.length
           ? "Keep git from converting between LF and CRLF, with `* -text` or `eol=lf` in .gitattributes."
           : `Run \`probative prompts attest ${entry}\`.`
-  const file = status === "missing" ? path : (changed.find((one) => !removed.includes(one)) ?? path)
+  const file =
+    status === "missing" ? path : (changed.find((one) => !removed.includes(one) && one !== TOOLS_PATH) ?? path)
   return problem(`attest.${status}`, `${entry}: ${status}. ${reason}${describeChanges(result)}`, repair, { file })
 }
 
@@ -107,9 +109,12 @@ const judge = (disk: Disk, { tree, history, rp1, signedOnly, now }: Evidence) =>
     for (const finding of problems) findings.push(finding)
     const { status, reason, basis, since, failedBefore } = decide(records, subject, signedOnly, now)
     const run = basis && isRun(basis.record) ? basis.record : undefined
-    const changes = since ? changesSince(since, subject, (path) => tree.bytes(path)) : NO_CHANGES
+    const changes = since
+      ? changesSince(since, subject, (path) => (path === TOOLS_PATH ? undefined : tree.bytes(path)))
+      : NO_CHANGES
     const isRegrouped =
       status === "stale" &&
+      !changes.changed.includes(TOOLS_PATH) &&
       changes.changed.every(
         (path) => changes.added.includes(path) || (changes.removed.includes(path) && tree.kindOf(path) === "file"),
       )

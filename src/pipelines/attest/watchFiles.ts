@@ -3,6 +3,7 @@ import { quietly } from "../../domain/base/fileTrouble.ts"
 import { childPath } from "../../domain/base/paths.ts"
 import { byCodePoint } from "../../domain/base/text.ts"
 import type { Subject } from "../../domain/prompts/attest/decide.ts"
+import { TOOLS_PATH } from "../../domain/prompts/attest/suiteTools.ts"
 import { parentOf } from "../../domain/prompts/catalog.ts"
 import type { Disk } from "../../services/disk/Disk.ts"
 import { digestOfFile } from "../../services/disk/wholeFiles.ts"
@@ -16,7 +17,7 @@ import type { PromptTree } from "../prompts/tree.ts"
  */
 export const watchFiles = Effect.fnUntraced(function* (tree: PromptTree, { closure, suite }: Subject) {
   const fs = yield* Filesystem
-  const files = [...closure.files, ...suite.files]
+  const files = [...closure.files, ...suite.files.filter(({ path }) => path !== TOOLS_PATH)]
   // An edit that is undone before the run ends leaves the digests alone, but not the times.
   const timesOn = (disk: Disk) => files.map(({ path }) => disk.stat(childPath(tree.root, path))?.modifiedMs)
   const before = yield* fs.attempt("read", tree.root, timesOn)

@@ -2,11 +2,9 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { loadModule, type PipelineError } from "../../domain/base/errors.ts"
 import { echoPath } from "../../domain/base/paths.ts"
-import { SETTINGS_FILE } from "../../domain/base/projectFiles.ts"
+import { SETTINGS_FILE, SETTINGS_FILES } from "../../domain/base/projectFiles.ts"
 import type { LoadedSettings } from "../../domain/settings/parseSettings.ts"
 import { Filesystem } from "../../services/Filesystem.ts"
-
-export const SETTINGS_FILES = [SETTINGS_FILE, "probative.yml"]
 
 export interface SettingsChoice {
   /** The settings file. Unless given, probative.yaml in the working folder if there is one; `false` for none. */

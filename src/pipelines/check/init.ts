@@ -3,12 +3,11 @@ import * as Record from "effect/Record"
 import * as Result from "effect/Result"
 import { invalidInput } from "../../domain/base/errors.ts"
 import { childPath, echoPath } from "../../domain/base/paths.ts"
-import { SETTINGS_FILE } from "../../domain/base/projectFiles.ts"
+import { SETTINGS_FILE, SETTINGS_FILES } from "../../domain/base/projectFiles.ts"
 import type { InitReport } from "../../domain/check/report.ts"
 import { starterSettings } from "../../domain/check/starter.ts"
 import { parseSettings } from "../../domain/settings/parseSettings.ts"
 import { Filesystem } from "../../services/Filesystem.ts"
-import { SETTINGS_FILES } from "../base/loadSettings.ts"
 import { SECTIONS } from "./sections/index.ts"
 
 export interface InitSettingsOptions {

@@ -2,6 +2,7 @@
 import { valueAt } from "../../base/values.ts"
 import { worded } from "../../base/worded.ts"
 import type { Subject } from "./decide.ts"
+import { packTools, type Tools, TOOLS_VARIABLE } from "./suiteTools.ts"
 
 const tagsOf = ({ closure, suite }: Subject) =>
   Object.entries({ probative_closure: closure.digest, probative_suite: suite.digest })
@@ -11,6 +12,7 @@ export const runnerArguments = (
   suiteFile: string,
   resultsFile: string,
   subject: Subject,
+  tools: Tools | undefined,
   concurrency?: number,
 ): Array<string> => [
   "eval",
@@ -20,6 +22,7 @@ export const runnerArguments = (
   resultsFile,
   "--no-cache",
   ...(concurrency === undefined ? [] : ["-j", String(concurrency)]),
+  ...(tools === undefined ? [] : ["--var", `${TOOLS_VARIABLE}=${packTools(tools)}`]),
   ...tagsOf(subject).flatMap(([key, digest]) => ["--tag", `${key}=${digest}`]),
 ]
 

@@ -1,5 +1,5 @@
 // A run as a promptfoo provider reports it: a flat list of calls, and the answer.
-import type { RuleOutcome } from "../../matcher/fold.ts"
+import type { RuleOptions, RuleOutcome } from "../../matcher/fold.ts"
 import type { Predicate } from "../../matcher/schema.ts"
 import type { Run } from "../../trace/run.ts"
 import type { Step, Trajectory } from "../../trace/step.ts"
@@ -50,9 +50,10 @@ export const textOf = (value: unknown): string => (typeof value === "string" ? v
 export const outcomesOn = (
   { calls, answer }: ReportedRun,
   predicates: ReadonlyArray<Predicate>,
+  tools?: RuleOptions["tools"],
 ): ReadonlyArray<RuleOutcome> => {
   const rules = predicates.map((expect) => ({ expect }))
-  const folding = checkPromptRun({ rules, matchers: [], passMark: 1 }).start("")
+  const folding = checkPromptRun({ tools, rules, matchers: [], passMark: 1 }).start("")
   calls.forEach(({ name, input, output, is_error: error }, ordinal) => {
     const call = { ordinal, id: undefined, name, arguments: input }
     folding.step(stepAt(ordinal, { calls: [call], results: [{ call, text: textOf(output), error }] }))
