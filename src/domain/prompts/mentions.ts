@@ -28,6 +28,8 @@ const BEHIND_STAND_IN =
 /** Any file of a folder: by a wildcard, by a stand-in for its name, or in words. */
 const WILDCARD = /(?<![\w./}>-])[\w./-]{1,200}\/(?:\*|\$\w{1,60}|\$?\{[\w -]{1,60}\}|<[\w -]{1,60}>)\.\w+/g
 const WHOLE_FOLDER = /\b(?:every|each|all)(?: \w+){0,2} files? (?:in|under) `([\w./-]{1,200})\/`/g
+/** A file that the agent is to find by the end of its path. */
+const SOUGHT = /\*\*\/[\w.-]{1,100}(?:\/[\w.-]{1,100}){1,8}\.[a-z]{1,4}1?\b/g
 /** An agent's type as a script gives it, or a string that is just `plugin:name`. */
 const AGENT_TYPE = /(?:\b(?:agentType|subagent_type)["']?\s?[:=]\s?["'`]|["'`](?=[\w-]+:))([\w-]+(?::[\w-]+)*)["'`]/g
 /** A path with spaces, which only a code span sets off. */
@@ -218,6 +220,7 @@ export const findMentions = (
   eachMatch(WHOLE_FOLDER, text, ({ 0: all, 1: folder, index }) =>
     addPath(`${folder}/*.md`, index + all.indexOf("`") + 1),
   )
+  eachMatch(SOUGHT, text, ({ 0: path, index }) => addPath(path, index))
   eachMatch(SPACED, text, ({ 1: path, index }) => addPath(path!, index + 1))
   eachMatch(IN_FOLDER, text, ({ 0: all, 1: folder, 2: file, index }) =>
     addPath(`${folder}/${file}`, index + all.length - file!.length),

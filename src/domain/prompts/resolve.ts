@@ -99,6 +99,15 @@ const behindStandIn = (rest: string, scope: Scope): Array<Target> => {
   return listing.filesUnder(folders.at(-1)!).flatMap((to) => (to.endsWith(`/${rest}`) ? [{ to }] : []))
 }
 
+/** What a search for the end of a path finds among the prompt's own files, or else in the other plugins. */
+const sought = (end: string, { from, catalog, listing }: Scope): Array<Target> => {
+  const among = (folders: ReadonlyArray<string>) =>
+    folders.flatMap((folder) => listing.filesUnder(folder)).filter((path) => `/${path}`.endsWith(end))
+  const home = catalog.homeOf(from)
+  const own = among(home?.folder || home?.plugin ? [home.folder] : [])
+  return (own.length > 0 ? own : among([...catalog.plugins.values()].map(({ folder }) => folder))).map((to) => ({ to }))
+}
+
 const underVariable = (variable: string, rest: string, { from, catalog, listing }: Scope): Array<Target> => {
   const skill = catalog.skillOf(from)
   const base =
@@ -150,6 +159,7 @@ const byPath = ({ form, target, quoted }: Mention, scope: Scope): Array<Target> 
     return listing.kindOf(to) === kind ? [{ to }] : []
   }
   if (target.startsWith("$/")) return behindStandIn(target.slice(2), scope)
+  if (target.startsWith("**/")) return sought(target.slice(2), scope)
   const [, variable, rest] = VARIABLE.exec(target) ?? []
   if (variable !== undefined) return form === "link" ? [] : underVariable(variable, rest!, scope)
   const path = form === "link" ? unescape(target.replace(/[#?].*/, "")) : target.replace(/:\d[\d:-]*$/, "")

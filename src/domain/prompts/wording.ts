@@ -45,7 +45,7 @@ const USES = leadingUp(
 )
 const INVOKES = leadingUp(
   String.raw`invok(?:e|es|ing) spawn(?:s|ing)? launch(?:es|ing)? dispatch(?:es|ing)? delegat(?:e|es|ing) load(?:ing)?
-  activate use using run(?:ning)? call apply follow consult sub-skill via per execute (?:hand(?:s|ing)?(?:[\s-]off)?|route|switch|proceed|transition|continue)(?:\s\S+){0,3}\s(?:in)?to`,
+  activate use using run(?:ning)? call apply follow (?<!the\s)following(?=\sthe\s) consult sub-skill via per execute (?:hand(?:s|ing)?(?:[\s-]off)?|route|switch|proceed|transition|continue)(?:\s\S+){0,3}\s(?:in)?to`,
   4,
 )
 const READS_IT = leadingUp("read see", 1)

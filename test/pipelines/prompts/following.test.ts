@@ -22,6 +22,9 @@ it.each([
   [GO, "**First, run the `/tidy-up` skill on the diff.**", SKILL],
   [GO, "Launch the review agent.", REVIEW],
   [GO, "Invoke `tidy-up` on the diff.", SKILL],
+  [GO, "Clean the diff following the **tidy-up** skill.", SKILL],
+  [GO, "Locate it with Glob for `**/tidy-up/SKILL.md`.", SKILL],
+  [GO, "Find and read `**/b/agents/review.md`.", REVIEW],
   [GO, "If `tidy-up` is available, invoke it.", SKILL],
 ])("%s follows %j", async (entry, text, to) => {
   expect(await depsOf(entry, text)).toMatchObject({ edges: [{ to }], mentions: [], findings: [] })
@@ -32,6 +35,8 @@ it.each([
   [OWN, "Write the result to `docs/style.md`.", "docs/style.md"],
   [GO, "Read the project's `AGENTS.md`.", "AGENTS.md"],
   [GO, "Never invoke `tidy-up`.", SKILL],
+  [GO, "The following `tidy-up` output is typical.", SKILL],
+  [GO, "Changes to `**/b/agents/review.md` are risky.", REVIEW],
   [GO, "This is called by `a:tidy-up`.", SKILL],
   [GO, "## Related skills\n\n- [tidy-up](../skills/tidy-up/SKILL.md)", SKILL],
   [GO, "## Next steps\n\n1. Run `/a:tidy-up`.", SKILL],
