@@ -73,8 +73,8 @@ const isRefused = (binding: TagState, { allowUnbound }: AttestOptions): binding 
   binding === "other_files" || (binding === "untagged" && !allowUnbound)
 
 /** Left to itself, a suite takes the tools of the root's settings, which need not be those in force. */
-const toolsFor = ({ settings, kindOf }: PromptTree) =>
-  settings.tools ?? (SETTINGS_FILES.some((name) => kindOf(name) === "file") ? {} : undefined)
+const toolsFor = (tree: PromptTree) =>
+  tree.settings.tools ?? (SETTINGS_FILES.some((name) => tree.kindOf(name) === "file") ? {} : undefined)
 
 /** Checks every chosen entry before the first run, since runs cost time and money. */
 const jobsFor = Effect.fnUntraced(function* (tree: PromptTree, options: AttestOptions) {

@@ -80,9 +80,9 @@ function* tokensOf(text: string, lines: LineCounter, most: number, refuse: Refus
 /** Whether a text is past a limit on tokens. A character gives only a few, so a short text is not read at all. */
 export const hasMoreTokens = (text: string, most: number): boolean => {
   if (4 * text.length < most) return false
-  let count = 0
-  for (const _ of new Lexer().lex(text)) if (++count > most) return true
-  return false
+  const lexemes = new Lexer().lex(text)
+  for (let count = 0; count <= most; count++) if (lexemes.next().done) return false
+  return true
 }
 
 /** The package makes an `Error` of a kilobyte for each fault, and a text can have one at every character. */
