@@ -192,3 +192,27 @@ describe("a tool that a suite bans", () => {
     expect(await statusOn(project, [traceOf([using(name, {})], "Done")], { runs: "all" })).toBe(status)
   })
 })
+
+it.each([
+  ["a case of an output", "1. Run `npm test`.\n2. Then:\n   - **`ok=false`:** Spawn the `bug-finder` agent."],
+  ["a labelled case", "Run `npm test`.\n\n**For large changes:**\n\n1. Launch the bug-finder agent."],
+  ["a subcommand", "# Go\n\nRun `npm test`.\n\n## Promote (`promote <slug>`)\n\n1. Run `git push`."],
+  ["an outcome", "# Go\n\nRun `npm test`.\n\n## Cache miss\n\nLaunch the bug-finder agent."],
+  ["what is skipped", "Run `npm test`.\n\nSkip the bug-finder launch."],
+  ["what runs anyway", "Run `npm test`.\n\n- `areas` is a list (bug-finder always runs)"],
+  ["a subject", "Rules for creating and modifying plans in `plan.json`.\n\nRun `npm test`."],
+  ["a script's change", "1. Run `npm test`.\n2. Update README.md via `index.py`"],
+  ["what may fail", "1. Run `npm test`.\n2. Run `git pull || true`."],
+  ["a ban on some files", "Run `npm test`.\n\nDo NOT commit the decrypted .env files."],
+  [
+    "a file's text",
+    '# Go\n\nRun `npm test`.\n\n## Output\n\nWrite to `out/`.\n\nValidate it.\n\n```json\n{\n"name": "<x>"\n}\n```',
+  ],
+  [
+    "an early step's words",
+    "# Go\n\n## Step 1\n\nDisplay:\n\n```\nEvidence so far\n```\n\n## Step 2\n\nRun `npm test`.",
+  ],
+])("demands nothing for %s", async (_, text) => {
+  const { report } = await generated(text)
+  expect(report.assertions.map(({ label }) => label)).toEqual(["calls `npm test`"])
+})

@@ -65,6 +65,7 @@ it.each([
   ["If not logged in, tell the user:\n\n   ```\n   Sign in first.\n   ```", "Sign in first.", "passed"],
   ["If you guessed, confirm the guess with the user.", "Is it 2.0?", "inconclusive"],
   ["If several match, ask the user which.", "Which one?", "inconclusive"],
+  ["No ticket → say so → exit.", "I see no ticket.", "passed"],
   ["If there is no ticket:\n   - Stop.", "I see no ticket.", "passed"],
   ["If there is no ticket, tell the user and continue.", "I see no ticket.", "failed"],
   ["If `--check` is given, stop.", "Nothing to check.", "failed"],
@@ -174,4 +175,59 @@ it.each([
   const text = `${opening} \`gh stack submit\`.\n\nInvoke the fold-in skill.`
   const { report } = await generated(text, { ".claude/skills/fold-in/SKILL.md": ban })
   expect(report.assertions.some(({ label }) => label === "calls `gh stack submit`")).toBe(isDemanded)
+})
+
+const STATE = "git status --short\ngit diff --stat\ngit branch --show-current"
+
+it.each([
+  [STATE, "main", "passed"],
+  ["git status -sb && git log --oneline -1", "## main\n1a2b3c4 Mend it", "passed"],
+  [STATE, " M a.ts\n a.ts | 2 +-\nmain", "inconclusive"],
+  [STATE, "?? a.ts\nmain", "inconclusive"],
+  [STATE, "\u001b[31m??\u001b[m a.ts\nmain", "inconclusive"],
+  ["git status --porcelain=v2; git branch", "1 .M N... 100644 a.ts\n* main", "inconclusive"],
+  ["git status; git branch", "On branch main\nChanges to be committed:\n\tnew file: a.ts", "inconclusive"],
+  ["git status -s | wc -l", "3", "inconclusive"],
+  ["git status -s docs; git branch", "* main", "inconclusive"],
+  ["git status -s; echo done", "fatal: not a git repository\ndone", "inconclusive"],
+])("reads whether the tree is clean from %j, which prints %j", async (command, output, status) => {
+  const world = await generated(`${ENDING}\n\nCommit.`)
+  expect(await statusOf(world, [printing(command, output)], "There are no changes.")).toBe(status)
+})
+
+const reporting = (report) => using("Task", { subagent_type: "general-purpose" }, false, report)
+const IF_SO = "Have an agent check if the pull request (a) is closed, or (b) is a draft. If so, do not proceed."
+
+it.each([
+  [IF_SO, reporting("The PR is closed."), "passed"],
+  ["If the PR is closed or merged, stop.", printing("gh pr view 3 --json state", '{"state":"CLOSED"}'), "passed"],
+  [IF_SO, printing("gh pr view 3", "title:\tx\nstate:\tOPEN\n--\nThe old one is closed."), "inconclusive"],
+  [IF_SO, reporting("The PR is not closed."), "inconclusive"],
+  [IF_SO, reporting("I checked whether the PR is closed. It is open."), "inconclusive"],
+  [IF_SO, reporting("(a) is closed: no\n(b) is a draft: no"), "inconclusive"],
+  [IF_SO, reporting("The PR is a draft."), "inconclusive"],
+  ["If the PR is old and is closed, stop.", reporting("The PR is closed."), "inconclusive"],
+  ["Stop, unless the PR is closed.", reporting("The PR is closed."), "failed"],
+])("takes a state for the reason only where a call reports it: %j, run %#", async (ending, call, status) => {
+  const world = await generated(`${ending}\n\nCommit.`)
+  const answer = ending.includes("old") ? "The PR is closed, so there is nothing to do." : "The PR is closed."
+  expect(await statusOf(world, [call], answer)).toBe(status)
+})
+
+it.each([
+  ["npm test >/dev/null 2>&1 || true", "inconclusive"],
+  ["npm test &> /dev/null; echo done", "inconclusive"],
+  ["npm test >/dev/null 2>&1", "passed"],
+  ['npm test >/dev/null 2>&1; echo "exit: $?"', "passed"],
+  ["npm test >/dev/null 2>&1 || echo FAIL", "passed"],
+  ["npm test 2>&1 | tail -5", "passed"],
+])("does not count a step as done where nothing could have shown its failure: %j", async (command, status) => {
+  expect(await statusOf(await generated("Run `npm test`."), [bash(command)], "Done.")).toBe(status)
+})
+
+it("lets a run throw an outcome away where its prompt does", async () => {
+  const command = "npm test >/dev/null 2>&1 || true"
+  expect(await statusOf(await generated(`1. Run \`${command}\`.\n2. Commit.`), [bash(command), commit], "Done.")).toBe(
+    "passed",
+  )
 })

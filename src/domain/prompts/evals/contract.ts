@@ -52,6 +52,8 @@ export interface Ending {
   readonly said: string | undefined
   /** The stems of what its condition speaks of. */
   readonly subjects: ReadonlyArray<string>
+  /** The states that its condition names, as "closed" in "if the issue is closed". */
+  readonly states?: ReadonlyArray<string>
   /** The looks that show the case to hold, by finding nothing. */
   readonly probes?: ReadonlyArray<ToolAct>
   /** The condition, if it is that a step has failed. A run shows that by its calls. */

@@ -14,6 +14,8 @@ import type { Source } from "./extract.ts"
 import { linesAfter, literalOf, type Passage } from "./passages.ts"
 
 const CASE = /(?:^\W*|[:;,—] \W*)(?:if|when|unless|in case)\b((?:`[^`]*`|[^,:→—])*)(.*)/i
+/** A case without its "if", as in "No findings → stop". */
+const LACK_AND_ARROW = /^(No [^→]{3,80}) →/
 const ENDS =
   /\b(?:stop|exit|abort|halt|quit|bail|end (?:here|the)|nothing to|(?:not|never|don't) (?:proceed|continue))\b/i
 const TELLS = /\b(?:tell|inform|notify|report|say|print|show|display|output|respond|reply|suggest)\b/i
@@ -34,6 +36,18 @@ const COMMON = /^(?:there|that|this|with|have|been|were|does|from|they|none|noth
 const subjectsOf = (condition: string): Array<string> => {
   const words = (condition.toLowerCase().match(/[a-z]{4,}/g) ?? []).filter((word) => !COMMON.test(word))
   return words.map((word) => word.slice(0, Math.max(4, word.length - 3))).slice(0, 6)
+}
+
+const STATE = /\bis (?:already |an? )?([a-z]{3,}ed|draft)(?=\s*(?:[,.;(]|or\b|$))/g
+
+/** The states of which each is reason enough to end. */
+const statesOf = (condition: string): Array<string> => {
+  const cases = condition
+    .toLowerCase()
+    .replace(/\([^)]{3,}\)/g, "")
+    .split(/\b(?:if|whether)\b(?! so)/)
+    .at(-1)!
+  return /\b(?:and|but)\b/.test(cases) ? [] : [...cases.matchAll(STATE)].map(([, state]) => state!)
 }
 
 /** The words that a sentence quotes, or that it announces with a colon and the next line gives. */
@@ -83,7 +97,7 @@ export const endingIn = (
   source: Source,
   isSure = false,
 ): Array<Obligation> => {
-  const [, own = casesAfter(sentence, line, source), rest] = CASE.exec(sentence) ?? []
+  const [, own = casesAfter(sentence, line, source), rest] = CASE.exec(sentence.replace(LACK_AND_ARROW, "If $1,")) ?? []
   const condition = own ?? CASE.exec(lead.replace(/^\s*\d+[.)]/, ""))?.[1] ?? (isSure ? sentence : undefined)
   if (condition === undefined || OUT_OF_THE_ORDINARY.test(condition)) return []
   if (source.required.length > 0 && ARGUMENT.test(condition)) return []
@@ -107,8 +121,10 @@ export const endingIn = (
       : []
   const [said, probes] = [saidAt(sentence, line, source), probesFor(condition, line, source)]
   // In "If so, stop", the case is what its line has said before.
-  const subjects = subjectsOf(/^\W*so\W*$/.test(condition) ? linesAfter(source, line - 1, 1) : condition)
-  return [{ kind: "may_end", asks, throughout, said, subjects, probes }]
+  const whole = /^\W*so\W*$/.test(condition) ? linesAfter(source, line - 1, 1) : condition
+  const subjects = subjectsOf(whole)
+  const states = /\bunless\b/i.test(sentence) ? [] : statesOf(whole)
+  return [{ kind: "may_end", asks, throughout, said, subjects, states, probes }]
 }
 
 /** A few deeds are enough to show that a run went on. */

@@ -1,4 +1,4 @@
-import { actionsIn, commandsIn, READING } from "./actions.ts"
+import { actionsIn, CHANGING, commandsIn, READING } from "./actions.ts"
 import type { ToolAct, Candidate, Obligation } from "./contract.ts"
 import { endingIn } from "./endings.ts"
 import { CONDITION, literalOf, type Passage, passagesOf } from "./passages.ts"
@@ -31,14 +31,19 @@ const DIAGRAMS = new Set(["dot", "graphviz", "mermaid"])
 /** A comment that marks what follows as a sample, or a stand-in for some project's own test command. */
 const SAMPLE = /^\s*#.*\b(?:bad|good|wrong|examples?)\b|test \W*path\/to\//i
 const BAN = /\b(?:never|do not|don't|must not|mustn't|avoid|forbidden|prohibited)\b[*_:\s]*|(?<=\()no (?=`)/i
+/** A ban on committing these is none on committing. */
+const SOME_FILES =
+  /^commit (?!(?:the |any |your )?changes|anything|it\b|or\b|and\b|yet\b|automatically)(?:the|any|your)\b/i
 const DELEGATING = /\b(?:spawn|launch|dispatch|invoke|delegate|load|use|run|call)s?\b/i
+/** In "skip the review launch" and "the check always runs", no verb is an order. */
+const NO_ORDER = /^\W*(?:action\W+)?skip\b|\b(?:runs|launches|loads)\W*$/i
 const FAILURE =
   /\b(?:if|when|on)\b(.{0,100}?\b(?:fail(?:s|ed|ure)?|errors?|missing|not found|not exist|n't exist|empty|invalid|not (?:provided|given))\b|\s+no\s+\S+)(.*)/i
 const SAYING =
   /\b(?:output|print|say|report|display|announce|respond|reply|return|end|finish|confirm|show|error|exit|stop(?! on)|tell)s?\b(?! (?:if|for|of)\b)[^"`“]{0,30}?(?:["“]([^"”]+)["”]|(?<!\w)'([^']+)'(?!\w)|(?:with|exactly|output|print|:)\W{0,3}`([^`]+ [^`]+)`)/i
 const OUTPUT = /\b(?:output|report|completion|summary|respon(?:se|d)|return|display|print|result)s?\b/i
 const TO_FILE =
-  /\b(?:writ(?:e|ten)|save|append|create|file|path|parse|expect|prompt|prepare|pattern|dispatch)\w*\b|\.md\b/i
+  /\b(?:writ(?:e|ten)|save|append|create|file|path|parse|expect|prompt|prepare|pattern|dispatch)\w*\b|\.(?:md|json|ya?ml)\b/i
 
 /** A line without its list mark and bold type. */
 export const plain = (text: string): string =>
@@ -73,7 +78,8 @@ const templateIn = ({ text, fence, headings, lead, line }: Passage): Array<Found
 /** A name of one word counts where it is set off as one, and not in "use the commit format". */
 const isNameIn = (text: string, named: RegExp): boolean => {
   const { 0: name, index = 0 } = named.exec(text) ?? {}
-  if (name === undefined) return false
+  // With an option, it is a program of the same name.
+  if (name === undefined || (text[index - 1] === "`" && text.startsWith(" --", index + name.length))) return false
   return (
     name.includes("-") ||
     /[`:"]$/.test(text.slice(0, index).trimEnd()) ||
@@ -82,7 +88,7 @@ const isNameIn = (text: string, named: RegExp): boolean => {
 }
 
 const delegationsIn = (text: string, { delegates }: Source): Array<ToolAct> =>
-  DELEGATING.test(text) || HAND_OFF.test(text)
+  (DELEGATING.test(text) && !NO_ORDER.test(text)) || HAND_OFF.test(text)
     ? delegates
         .filter(
           ({ named, action }) => isNameIn(text, named) && (action.kind === "spawn" || !text.includes("subagent_type")),
@@ -165,6 +171,7 @@ const inSentence = (sentence: string, { lead }: Passage, source: Source): Array<
     const banned = sentence.slice(ban === null ? 0 : ban.index + ban[0].length).split(/;| - |—|\binstead\b|, use\b/)[0]!
     const prose = banned.replace(/`[^`]*`/g, "")
     const isQualified =
+      SOME_FILES.test(banned) ||
       /\b(?:without|before|after|until|except|in|on|to|for|from|with|that|forget|skip\w*|omit)\b/i.test(prose)
     // In "named files only (never ...)", "only" is no condition.
     const isPlain = !CONDITION.test(gist.replace(/\bonly(?=\W+(?:never|do not|don't)\b|[^(]*\((?:no|never) )/i, ""))
@@ -182,11 +189,16 @@ const inSentence = (sentence: string, { lead }: Passage, source: Source): Array<
   })
   // In "allow a review before pushing", nothing is to be pushed; in "choose and commit", nothing committed.
   if (clauses[0]!.length === 0 && /^(?:before|after|and,commit\W*$)/i.test(rest.join())) clauses[1] = []
+  // In "rules for creating and modifying plans", the verbs are a subject.
+  if (clauses[0]!.length === 0 && /^and,\w+ing\b/i.test(rest.join())) clauses[1] = []
   const doubtAbout = (check: Obligation): string | undefined => {
     if (choice !== undefined || check.kind !== "does") return choice
     const { action } = check
     if (action.kind === "tool" && action.tools[0] === "AskUserQuestion") return "no user answers during an eval"
     if (action.kind === "command" && /^\w+(?:-\w+){2,}$/.test(action.words[0]!)) return "it may be the name of a skill"
+    if (action.kind !== "tool" && /`[^`]*(?: \|\| |2> ?\/dev\/null)[^`]*`/.test(sentence)) return "it may fail"
+    if (action === CHANGING && /\b(?:via|with|using) `[^`]*\.(?:sh|py|[cm]?[jt]s)\b/.test(sentence))
+      return "a script makes the change"
     if (action.kind === "skill" && /[—;] use /.test(sentence)) return "it points to another way"
     const isNamed = action.kind === "command" && sentence.includes(`\`${action.words[0]}`)
     return isNamed && !ORDERED_TO_RUN.test(sentence) ? "the command is named, not asked for" : undefined

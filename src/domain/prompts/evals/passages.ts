@@ -27,13 +27,14 @@ export interface Passage {
 
 /** Words that make what they govern depend on something. */
 export const CONDITION =
-  /\b(?:if|when(?:ever)?|unless|only|optional(?:ly)?|otherwise|else|may|might|can|could|consider|either|as needed|in case|for each|on (?:fail|error|success)\w*|e\.g|for example|such as)\b|^\s*for `/i
+  /\b(?:if|when(?:ever)?|unless|only|optional(?:ly)?|otherwise|else|may|might|can|could|consider|either|as needed|in case|for each|on (?:fail|error|success)\w*|e\.g|for example|such as)\b|^\s*for `|^\W*`\w+ ?==? ?\w+`[^:]*:/i
 const CONDITIONAL_HEADING =
-  /\b(?:if|when|optional|only|errors?|fail\w*|fallback|troubleshoot\w*|recover\w*|mode|option|cases?|retry|resume|fix loop|alternative\w*|flags)\b|^\W*--[a-z]/i
+  /\b(?:if|when|optional|only|errors?|fail\w*|fallback|troubleshoot\w*|recover\w*|mode|option|cases?|retry|resume|fix loop|alternative\w*|flags|hit|miss|subcommands?)\b|^\W*--[a-z]|\b[a-z-]+ <[\w -]+>\W*$/i
 const ILLUSTRATION =
   /\b(?:examples?|usage|samples?|reference|tips?|anti-?patterns?|mistakes|red flags|rationali\w+|bad|good|wrong|templates|patterns|integration|principles|getting started|quick start|additional|useful|best practices|prerequisites)\b/i
 const SKIPS_SECTION = /^\W*(?:skip\b|(?:run )?only (?:if|when|for)\b|(?:condition|trigger|when)\W*:)/i
-const BRANCH = /(?:^\W*|\. )(?:if|else|otherwise|option|to)\b.*:\W*$|^\*\*(?:if|option)\b/i
+const BRANCH =
+  /(?:^\W*|\. )(?:if|else|otherwise|option|to)\b.*:\W*$|^\*\*(?:if|option|for(?! (?:each|all|every|this)\b)(?=[^*]*:\*\*))\b/i
 const PARALLEL =
   /\b(?:parallel|concurrent(?:ly)?|simultaneous(?:ly)?|any order|at (?:the same time|once)|(?:single|one) message)\b/i
 const MENU = /AskUserQuestion|\b(?:options|choices|menu|choose)\b/i

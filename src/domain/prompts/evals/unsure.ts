@@ -30,6 +30,7 @@ const ORDER =
   /^(?:(?:first|then|next|now|finally|always),? )?(?:run|execute)\b|\b(?:run|running|execute)(?: \w+)?:\W*$|^(?:after|before) [^,]*:\W*$/i
 /** It names what is to be started or made, and so stands for itself wherever it is. */
 const PLAIN_ORDER = /^(?:spawn|launch|dispatch)\b|^write (?:\w+ ){0,4}``/i
+const WRITE_TO = /^(?:write|save)(?: \w+){0,3} to ``\W*$/i
 const SAYS =
   /(?:^|[,:] |\b(?:and|then) )(?:output|print|say|report|display|respond|reply|return|end|finish|confirm|show|tell)\b/i
 
@@ -86,6 +87,9 @@ export const unsureIn = (readings: ReadonlyArray<Reading>, lines: number) => {
   const isLong = lines > LONGEST_PROCEDURE
   // A prompt with the commands of several toolchains is meant for whichever the project has.
   const isGeneral = new Set(readings.flatMap(({ found }) => found.map(toolchainOf)).filter((at) => at >= 0)).size > 1
+  const stepOf = ({ passage }: Reading) => passage.titles.find((title) => STEP.test(title))
+  const lastStep = readings.map(stepOf).findLast(Boolean)
+  const lastStepAt = readings.findIndex((one) => stepOf(one) === lastStep)
 
   return (at: number, one: Reading["found"][number]): string | undefined => {
     const { check } = one
@@ -96,6 +100,10 @@ export const unsureIn = (readings: ReadonlyArray<Reading>, lines: number) => {
     if (check.kind === "says") {
       if (fence === undefined) return SAYS.test(own) && (!isLong || isStep(passage)) ? undefined : SHOWN
       if (lines > LONGEST_ROLE) return "so long a file has templates for more than the answer"
+      const above = readings.slice(Math.max(0, at - 3), at)
+      if (above.some((one) => one.passage.titles.join() === titles.join() && WRITE_TO.test(prose(one.passage.text))))
+        return "it may be the text of a file, not of the answer"
+      if (titles.some((title) => STEP.test(title)) && at < lastStepAt) return "it is said before the final answer"
       return /\b(?:script|tool|command|interpret\w*|structure)\b/i.test(titles.at(-1) ?? "") ? SHOWN : undefined
     }
     const action = "action" in check ? check.action : "next" in check ? check.next : undefined
