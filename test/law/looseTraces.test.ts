@@ -130,6 +130,14 @@ it("printed output whose packing is cut is unreadable, however little of it is l
   expect(await statusOf({ "runs/server.log.gz": gzipSync("Started.\n") })).toBe("passed")
 })
 
+it("printed output is not passed over when only a part of its first row, or only its last, is left", async () => {
+  const last = jsonl([{ type: "turn.completed", usage: { cached_input_tokens: 0 } }])
+  for (const left of ['Reading additional input from stdin...\n{"type":"thread.st', last, `: "ok"}}\n${last}`])
+    expect(await statusOf({ "runs/a.log": left })).toBe("inconclusive")
+  for (const other of ['Started.\n{"level":"info"}', '{"level":"info"}\n{"lev', "int main() \n{\n"])
+    expect(await statusOf({ "runs/server.log": other })).toBe("passed")
+})
+
 it("a torn record may be one that is chosen, though the rest of its file is not", async () => {
   const files = {
     "runs/1.jsonl": jsonl([record("b", "look")]),

@@ -46,7 +46,7 @@ it("checks each frame by itself, also where a checksum lies across two reads", a
     Buffer.concat([SKIPPED.subarray(0, 4), Buffer.from(Uint32Array.of(size).buffer), Buffer.alloc(size)])
   const files = [0, 1, 2, 3, 4].map((n) => [
     `${n}.jsonl.zst`,
-    Buffer.concat([skip(1016 - packed.length + n), packed, packed]),
+    Buffer.concat([skip(1016 - packed.length + n), packed, packed, zstdFrame([jsonl([claude.turnEnd])])]),
   ])
   const { runs } = await readRuns(Object.fromEntries(files))
   expect(runs.map(({ run }) => run.complete)).toEqual(Array(5).fill(true))

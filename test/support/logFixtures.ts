@@ -33,7 +33,9 @@ export const claude = {
   ],
   of: (sessionId, rows, more = {}) =>
     rows.flat().map((own) => ({ ...own, sessionId, cwd: "/home/me/shop", version: "2.1.0", ...more })),
-  log: (sessionId, rows, more = {}) => jsonl(claude.of(sessionId, rows, more)),
+  /** Without it, a log that does not end in an answer stops inside a turn. */
+  turnEnd: { type: "system", subtype: "turn_duration" },
+  log: (sessionId, rows, more = {}) => jsonl(claude.of(sessionId, [...rows, claude.turnEnd], more)),
   agentLog: (sessionId, rows) => claude.log(sessionId, rows, { isSidechain: true }),
 }
 

@@ -1,5 +1,6 @@
 // Finds a file's format in one pass over its head, whose cost does not grow with the number of formats.
 import { entryOf } from "../base/maps.ts"
+import { parsedOrUndefined } from "../base/values.ts"
 import type { FileHead, Sign, TraceFormat } from "./format.ts"
 
 /** A place in a JSON value that some sign speaks of. An array's elements are under the key `[]`. */
@@ -105,6 +106,15 @@ export const endsInOneOf = (endings: ReadonlyArray<string>): ((path: string) => 
   const choices = endings.map((ending) => ending.replace(/[^\w-]/g, "\\$&"))
   const pattern = new RegExp(`(?:${choices.join("|")})(?:\\.gz|\\.gzip|\\.zstd?)?$`, "i")
   return (path) => endings.length > 0 && pattern.test(path)
+}
+
+/** The first line that opens like a row of JSON, and all that follows it. */
+const FROM_FIRST_ROW = /^\[?\{(?:"|\0|$(?![^]))[^]*/m
+
+/** Whether a head stops inside its first row of JSON, too soon to tell whose it is. */
+export const endsInFirstRecord = (head: FileHead): boolean => {
+  const rest = FROM_FIRST_ROW.exec(head.text())?.[0]
+  return rest !== undefined && rest.length < LOOK_ON && !rest.includes("\n") && parsedOrUndefined(rest) === undefined
 }
 
 /** Gives a file's format, if it is known. */

@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path"
 import { quietly, troubleCode } from "../../domain/base/fileTrouble.ts"
-import { endsInOneOf, type Recognise } from "../../domain/trace/recognition.ts"
+import { endsInFirstRecord, endsInOneOf, type Recognise } from "../../domain/trace/recognition.ts"
 import { MAX_TRIALS, type RunSource } from "../../domain/trace/source.ts"
 import { TraceFault } from "../../domain/trace/TraceFault.ts"
 import type { Disk, Stat } from "../disk/Disk.ts"
@@ -229,7 +229,8 @@ class Walk {
     try {
       return withTrace(this.disk, path, false, ({ head }) => {
         const format = this.recognise?.(head)
-        return format !== undefined && (format.rank === 2 || /^\s*(?:\[\s*)?\{/.test(head.text(256)))
+        if (format === undefined) return endsInFirstRecord(head)
+        return format.rank === 2 || /^\s*(?:\[\s*)?\{/.test(head.text(256))
       })
     } catch (error) {
       if (!(error instanceof TraceFault) && troubleCode(error) === undefined) throw error

@@ -246,7 +246,9 @@ describe("a fork", () => {
   const past = [user("Go."), ...delegate("x")]
   const agent = { [`${original}/subagents/agent-x.jsonl`]: agentLog(original, work("inner")) }
   const calls = async (logs, more = {}) => {
-    const files = Object.fromEntries(Object.entries(logs).map(([id, rows]) => [`${id}.jsonl`, jsonl(rows)]))
+    const files = Object.fromEntries(
+      Object.entries(logs).map(([id, rows]) => [`${id}.jsonl`, jsonl([...rows, claude.turnEnd])]),
+    )
     const { runs } = await readRuns({ ...files, ...more })
     expect(runs.filter(({ run }) => !run.complete)).toEqual([])
     return Object.fromEntries(runs.map((read) => [read.run.run_id, read.calls]))

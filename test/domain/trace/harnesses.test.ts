@@ -155,8 +155,10 @@ describe("Gemini CLI", () => {
   })
 
   it("reads a subagent's file with its session, and is incomplete without it", async () => {
-    const session = (more) => ({ "chats/a.jsonl": rows(gemini.calls("a", "invoke_agent", {}, "ok", more)) })
-    const helper = { "chats/s1/h.jsonl": jsonLines(gemini.header("h"), gemini.shell(TURN)) }
+    const session = (more) => ({
+      "chats/a.jsonl": rows(gemini.calls("a", "invoke_agent", {}, "ok", more), gemini.last),
+    })
+    const helper = { "chats/s1/h.jsonl": jsonLines(gemini.header("h"), gemini.shell(TURN), gemini.last) }
     expect(await only({ ...session({ agentId: "h" }), ...helper })).toMatchObject({
       calls: ["invoke_agent", "run_shell_command"],
       gaps: [],
@@ -176,7 +178,7 @@ describe("Gemini CLI", () => {
         `chats/s1/${id}.json`,
         { ...gemini.header(id), kind: "subagent", messages: [gemini.shell({ ...TURN, id })] },
       ])
-    const run = await only({ "chats/a.jsonl": rows(...starts), ...Object.fromEntries(helpers) })
+    const run = await only({ "chats/a.jsonl": rows(...starts, gemini.last), ...Object.fromEntries(helpers) })
     expect([run.calls.length, run.gaps]).toEqual([calls + logged, gaps])
   })
 
@@ -198,8 +200,19 @@ describe("Gemini CLI", () => {
     expect(await callsByRun(files)).toEqual({ "2.json": ["read", "write"], "3.json": ["read", "list"] })
   })
 
+  it.each([
+    ["a prompt", [gemini.user("v")], ["trace.cut"]],
+    ["a call", [gemini.shell(TURN), { $set: { lastUpdated: "now" } }], ["trace.cut"]],
+    ["a message whose calls are still to come", [{ ...gemini.shell(TURN), toolCalls: undefined }], ["trace.cut"]],
+    ["a call that was cancelled", [gemini.calls("a", "glob", {}, "no", { status: "cancelled" })], []],
+    ["a notice", [gemini.user("v"), { id: "i", type: "info", content: "Request cancelled." }], []],
+    ["an answer", [gemini.shell(TURN), gemini.last], []],
+  ])("tells whether rows that end in %s stop inside a turn", async (_, last, gaps) => {
+    expect((await only({ "a.jsonl": rows(...last) })).gaps).toEqual(gaps)
+  })
+
   it("is incomplete for calls in a message of an unknown type", async () => {
-    expect((await only({ "a.jsonl": rows({ ...gemini.shell(TURN), type: "remote" }) })).gaps).toEqual([
+    expect((await only({ "a.jsonl": rows({ ...gemini.shell(TURN), type: "remote" }, gemini.last) })).gaps).toEqual([
       "trace.unknown_row",
     ])
   })
@@ -214,7 +227,10 @@ describe("Copilot CLI", () => {
   const read = (...rows) =>
     only({ "events.jsonl": jsonLines(copilot.start(), ...rows.flat()) }, { needs: { usage: true } })
   it.each([
-    ["assistant.turn_end", true],
+    ["assistant.message", true],
+    ["session.task_complete", true],
+    ["assistant.turn_end", false],
+    ["user.message", false],
     ["abort", true],
     ["session.shutdown", true],
     ["hook.start", false],

@@ -6,6 +6,7 @@ import { blocksOf, callLikeParts, isEcho, projectionsFor } from "../logs/claude/
 import { agentOf } from "../logs/claude/SubagentFiles.ts"
 import { Subagents, UNNAMED } from "../logs/claude/Subagents.ts"
 import { type Shared, Thread } from "../logs/claude/Thread.ts"
+import { Turn } from "../logs/claude/Turn.ts"
 import { TypedAhead } from "../logs/claude/TypedAhead.ts"
 import { IdSet } from "../logs/IdSet.ts"
 import {
@@ -13,6 +14,7 @@ import {
   noteRepeats,
   nothingHappened,
   projectOf,
+  reportOpenTurn,
   reportUnknown,
   rootOf,
   spelledOut,
@@ -27,6 +29,7 @@ class Session {
   private readonly main: Thread
   private readonly earlier: EarlierSessions
   private readonly subagents: Subagents
+  private readonly turn = new Turn()
   private readonly typedAhead = new TypedAhead()
   /** A call is logged as it starts, ahead of its message, which a session that is killed never gets to write. */
   private readonly started = new Map<unknown, { readonly row: JsonObject; readonly line: number }>()
@@ -56,6 +59,7 @@ class Session {
 
   row(row: JsonObject, line: number): void {
     const { type, data, attachment } = row
+    if (row.isSidechain !== true || (this.first ?? row).isSidechain) this.turn.add(row)
     if (isMessage(row)) this.message(row, line)
     else if (isBoundary(row)) {
       if (this.first === undefined) this.opening ??= row
@@ -86,6 +90,7 @@ class Session {
     for (const { thread } of this.subagents.inline.values()) thread.settle()
     main.queue.end(this.subagents.end())
     if (main.queue.count === 0) throw nothingHappened(earlier.paths)
+    if (this.turn.isOpen) reportOpenTurn(file, run, first?.isSidechain === true)
     const root = ({ model }: Thread, trajectory_id: string | undefined) =>
       rootOf("claude-code", first?.version, model, { session_id: this.sessionId, trajectory_id })
     const embedded = [...this.subagents.inline].map(

@@ -130,13 +130,21 @@ class Exec {
 export const codexExec: TraceFormat = {
   name: "the output of `codex exec --json`",
   rank: 2,
-  signs: alsoListed([".type=thread.started"], [".type=item.*", ".item.id"]),
+  signs: alsoListed(
+    [".type=thread.started"],
+    [".type=item.*", ".item.id"],
+    [".type=turn.completed", ".usage.cached_input_tokens"],
+  ),
   endings: ["codex.txt"],
   read: (file) => {
     let exec: Exec | undefined
     let count = 0
     readPrinted(file, projectionFor(file.needs), MARKS, (row, line) => {
-      if (row.type === "thread.started" ? exec === undefined || row.thread_id !== exec.id : !exec && row.item) {
+      if (
+        row.type === "thread.started"
+          ? exec === undefined || row.thread_id !== exec.id
+          : !exec && (row.item || row.usage)
+      ) {
         exec?.end()
         exec = new Exec(file, String(++count), row.thread_id)
       }

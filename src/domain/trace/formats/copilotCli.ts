@@ -36,8 +36,17 @@ const projectionFor = perNeeds((asked): Projection => {
 
 const SHELL = /bash$|powershell$/
 
-/** A turn that fails or is interrupted may lack its own end. */
-const TURN_ENDS: ReadonlySet<unknown> = new Set(["assistant.turn_end", "abort", "session.error", "session.shutdown"])
+const TURN_ENDS: ReadonlySet<unknown> = new Set(["abort", "session.error", "session.shutdown", "session.task_complete"])
+
+/**
+ * Whether the agent is at work after this row. Nothing, for one that does not tell. `assistant.turn_end` does not: it
+ * follows each call of the model.
+ */
+const isAtWork = (type: unknown, data: JsonObject): boolean | undefined => {
+  if (type === "assistant.message") return listOf(data.toolRequests).length > 0
+  if (type === "assistant.turn_start" || (type === "user.message" && !data.source)) return true
+  return TURN_ENDS.has(type) ? false : undefined
+}
 
 class Session {
   private readonly file: TraceFile
@@ -75,7 +84,7 @@ class Session {
       usable(data.parentToolCallId) ?? (agentId ? (this.starters.get(agentId) ?? usable(agentId)) : undefined)
     const talk = this.team.under(owner)
     const text = textOf(data.content)
-    if (owner === undefined) this.isInTurn = type === "assistant.turn_start" || (this.isInTurn && !TURN_ENDS.has(type))
+    if (owner === undefined) this.isInTurn = isAtWork(type, data) ?? this.isInTurn
     if (type === "session.start") this.start = data
     else if (type === "user.message") talk.add([messageOf(data.source ? "system" : "user", { text, time })])
     else if (type === "assistant.message" || (type === "tool.execution_start" && !this.waits(owner, id))) {

@@ -2,7 +2,7 @@ import { isObject, type JsonObject, usable, valueAt } from "../../base/values.ts
 import type { Projection } from "../../syntax/json/projection.ts"
 import { pick } from "../atif/projection.ts"
 import { textOf } from "../atif/steps.ts"
-import { closing, failureIn } from "../exitCodes.ts"
+import { closing, failureIn, opening } from "../exitCodes.ts"
 import { perNeeds } from "../fold.ts"
 import type { RunWriter, TraceFile, TraceFormat } from "../format.ts"
 import * as log from "../logs/sessionLog.ts"
@@ -28,7 +28,7 @@ const projectionFor = perNeeds((asked): Projection => {
     ...when(needs.timestamp, { timestamp: true }),
     ...when(needs.usage, { tokens: true }),
     ...when(needs.reasoning, { thoughts: { each: pick("description") } }),
-    content: { each: { fields: part }, skipsText: !needs.message, orWhole: true },
+    content: { each: { fields: part }, orWhole: true, ...when(!needs.message, { glance: opening }) },
     toolCalls: { each: { fields: { ...call, status: true, agentId: true, result } } },
   } as const
   const messages = { each: { fields: message } }
@@ -60,6 +60,17 @@ const metricsIn = ({ input, tool, output, thoughts, cached }: JsonObject): JsonO
   completion_tokens: tokens(output) + tokens(thoughts),
   cached_tokens: tokens(cached),
 })
+
+/** Whether the agent is at work after this row. Nothing, for one that does not tell. A subagent answers with a call. */
+const isAtWork = (row: unknown): boolean | undefined => {
+  const type = valueAt(row, "type")
+  const goesOn = (call: unknown) => valueAt(call, "status") !== "cancelled" && valueAt(call, "name") !== "complete_task"
+  const calls = listOf(valueAt(row, "toolCalls"))
+  // A message is first written without its calls.
+  if (type === "gemini") return calls.length > 0 ? calls.some(goesOn) : valueAt(row, "content") === ""
+  if (type !== "user") return NOTICES.has(type) ? false : undefined
+  return listOf(valueAt(row, "content")).some((part) => valueAt(part, "functionResponse")) ? undefined : true
+}
 
 class Session {
   id: string | undefined
@@ -165,10 +176,16 @@ export const geminiCli: TraceFormat = {
     const run = file.run()
     const session = new Session(file, run)
     let rows = 0
-    readRecords(file, projectionFor(file.needs), (row, line) => (rows++, session.row(row, line)))
+    let isInTurn = false
+    readRecords(file, projectionFor(file.needs), (row, line) => {
+      rows++
+      isInTurn = isAtWork(row) ?? isInTurn
+      session.row(row, line)
+    })
     session.end()
     const { id, talk, history, isSubagent } = session
     if (talk.steps.length === 0) throw log.nothingHappened([])
+    if (isInTurn) log.reportOpenTurn(file, run, isSubagent)
     talk.writeTo(run, file.path)
     // Resuming a document copies it into rows, and leaves it where it was.
     run.end(log.rootOf("gemini-cli", undefined, talk.model, { session_id: id }), "gemini-cli", undefined, {

@@ -50,8 +50,8 @@ export const reportCut = (file: TraceFile, run: RunWriter, row: string): void =>
   )
 
 /** For a log whose last turn began and never ended, as when it is cut between two lines. */
-export const reportOpenTurn = (file: TraceFile, run: RunWriter): void =>
-  run.ledger.missing(
+export const reportOpenTurn = (file: TraceFile, run: RunWriter, isSubagent = false): void =>
+  run.ledger[isSubagent ? "missingSubagent" : "missing"](
     "trace.cut",
     "The log stops in the middle of a turn, so a part of the run may be missing.",
     "Let the turn end, and pass the whole log.",

@@ -29,7 +29,7 @@ export const messageFieldsFor = perNeeds((asked) => {
       ...CALL_FIELDS,
       ...({ type: true, id: true, name: true, server_name: true, tool_use_id: true, is_error: true } as const),
       ...(input && { input }),
-      ...((needs.message || needs.output) && { text: true as const }),
+      text: needs.message || needs.output || OPENING,
       ...(needs.reasoning && { thinking: needs.reasoning }),
       content: needs.output || (needs.errors ? OPENING : { fields: { type: true, return_code: true } }),
     },
@@ -56,7 +56,8 @@ export const messageFieldsFor = perNeeds((asked) => {
         id: true,
         model: true,
         content: { each: block },
-        ...(needs.usage && { usage: USAGE, stop_reason: true as const }),
+        stop_reason: true,
+        ...(needs.usage && { usage: USAGE }),
       },
     },
   } as const
@@ -78,7 +79,7 @@ export const projectionsFor = perNeeds((asked): Readonly<Record<"first" | "later
     ...(needs.arguments === true && { cwd: needs.arguments }),
     forkedFrom: pick("sessionId"),
     attachment: { fields: { type: true, prompt: text, commandMode: true, isMeta: true, origin: pick("kind") } },
-    data: { fields: { agentId: true, message: { fields: said } } },
+    data: { fields: { agentId: true, hookEvent: true, message: { fields: said } } },
   } as const
   // Most rows of a session report a command's or hook's progress, and hold no message.
   const enough = ({ type, data }: JsonObject) =>
