@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { expect, it } from "vitest"
+import { scorecardSummary } from "../../src/domain/scorecard/summary.ts"
 import { calibrate, Git, gradeWorkspace, LLMClassifier, Programs, testPrompt } from "../../src/index.ts"
 import { scorecard } from "../../src/promise.ts"
 import { AGENT, gate } from "../support/gate.ts"
@@ -156,18 +157,28 @@ it("a cut trace leaves the gate on risk open, where the whole one passes", async
   const given = { score: 0.5, evidence: [{ statement: "It keeps notes between runs.", source: "Manual, page 3" }] }
   const declared = { tool: "Atlas", use_case: "notes", accept: ["It builds."], scores: { Q1: given, Q3: given } }
   const whole = JSON.stringify(trace([step([call("Read", "c")], observing({ source_call_id: "c", content: "ok" }))]))
-  const gateWith = async (text) => {
+  const cardWith = (text, more = {}) => {
     const { path, root } = project({ ...trial("job/a", whole, rewarded(1)), ...trial("job/b", text, rewarded(1)) })
     // Trials alone would deny the declared memory.
     const sources = { traces: [path("job")], records: project().root }
     const options = { declared, ...sources, maxRisk: "MEDIUM" as const, config: false as const, home: root }
-    return (await scorecard(options, { state: false, jobs: 0 })).gates![0]
+    return scorecard({ ...options, ...more }, { state: false, jobs: 0 })
   }
+  const gateWith = async (text) => (await cardWith(text)).gates![0]
   expect(await gateWith(whole)).toMatchObject({ status: "passed" })
   expect(await gateWith(whole.slice(0, -9))).toMatchObject({
     status: "inconclusive",
     message: expect.stringContaining("restore their traces"),
   })
+  // The allowance that the verdict names settles it, whether or not the gate itself is met.
+  for (const maxRisk of ["HIGH", "CRITICAL"]) {
+    const under = async (maxUnclear) => scorecardSummary(await cardWith(whole.slice(0, -9), { maxRisk, maxUnclear }))
+    expect(await under(0)).toMatchObject({
+      status: "inconclusive",
+      headline: expect.stringContaining("`maxUnclear` 1."),
+    })
+    expect(await under(1)).toMatchObject({ status: "passed" })
+  }
 })
 
 it.each([[["Q1", "Q3"]], [["Q1", "Q2", "Q3"]]])(
@@ -238,3 +249,10 @@ it.each([[[]], [[{ statement: "TODO", source: "TBD" }]]])(
     expect(gates).toMatchObject([{ status: "inconclusive", message: expect.stringContaining("rests on no evidence") }])
   },
 )
+
+it("evidence that would settle every open question is named once", async () => {
+  const options = { tool: "Atlas", useCase: "notes", maxRisk: "LOW" as const, config: false as const }
+  const { headline } = scorecardSummary(await scorecard(options, { state: false }))
+  expect(headline.split("traces of its sessions")).toHaveLength(2)
+  expect(headline).toMatch(/For Q1, Q2, Q3, give .* Or for Q3, your answers to Q3a, Q3b, Q3c, Q3d \(`declared`\)\.$/)
+})

@@ -15,6 +15,8 @@ export interface Summary extends Verdict {
   readonly title: string
   /** The result in a sentence or two. */
   readonly headline: string
+  /** The sentence of the headline that lists the broken items, if it has one. */
+  readonly brokenItems?: string | undefined
   /** The file that stands for gates, and for findings without a place. */
   readonly file: string
   readonly gates: ReadonlyArray<Gate>

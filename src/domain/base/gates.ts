@@ -14,7 +14,13 @@ export const Verdict = Schema.Struct({ status: GateStatus, passed: Schema.Boolea
 export type Verdict = typeof Verdict.Type
 
 /** One condition for a release, and whether it is met. */
-export const Gate = Schema.Struct({ name: Schema.String, ...Verdict.fields, message: Schema.String })
+export const Gate = Schema.Struct({
+  name: Schema.String,
+  ...Verdict.fields,
+  message: Schema.String,
+  /** It passed although some of what it counts is bad or unknown, as its limit or allowance permits. */
+  within_allowance: Schema.optionalKey(Schema.Literal(true)),
+})
 export type Gate = typeof Gate.Type
 
 /** The verdict of a status, or of a condition about which nothing is unknown. */
@@ -23,11 +29,12 @@ export const verdictOf = (given: GateStatus | boolean): Verdict => {
   return { status, passed: status === "passed" }
 }
 
-/** A gate whose status is worked out. */
-export const makeGate = (name: string, status: GateStatus, message: string): Gate => ({
+/** A gate whose status is worked out. `passesOver` says that it counts something bad or unknown. */
+export const makeGate = (name: string, status: GateStatus, message: string, passesOver = false): Gate => ({
   name,
   ...verdictOf(status),
   message,
+  ...(passesOver && status === "passed" && { within_allowance: true }),
 })
 
 /** The statuses, worst first. */
@@ -179,5 +186,6 @@ export const countedGate = ({ name, counts, limit, maxUnclear, setIn, found, mis
     name,
     status,
     `${found}; the limit is ${allowanceText(limit)}.${counts.unknown > 0 ? ` ${doubt}` : ""}`,
+    counts.bad + counts.unknown > 0,
   )
 }

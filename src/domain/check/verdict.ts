@@ -88,6 +88,7 @@ export const checkSummary = (report: CheckReport): Summary => {
     title: "Release check",
     ...jointVerdict(gates),
     headline: checkSentences(report).join(" "),
+    brokenItems: report.reports.coverage && violationsText(report.reports.coverage)[0],
     file: settings,
     gates,
     findings,

@@ -25,13 +25,15 @@ const allRight = ({ confusion, per_label }: Agreement): Matrix =>
 /**
  * Passes only when every line was read, kappa would reach `least` whatever the abstentions had been, and the items are
  * enough to rule out luck. If `maxUnclear` covers all the abstentions, the answered items decide. There is no
- * `maxUnclear` where the command fell short, since no allowance would then settle its verdict.
+ * `maxUnclear` where the command fell short, since no allowance would then settle its verdict. `missing` says how to get
+ * the answers that are lacking.
  */
 export const kappaGate = (
   least: number,
   agreement: Agreement,
   unreadLines: number,
   maxUnclear: Allowance | undefined,
+  missing: string,
 ): Gate => {
   const { kappa, worst_case_kappa: worst, abstentions, labelled, per_label } = agreement
   const name = "min-kappa"
@@ -59,7 +61,12 @@ export const kappaGate = (
   const repair =
     worst >= least
       ? `On ${counted(labelled, "item")}, guessing could agree as often. Label more, above all of the rarer labels.`
-      : "Answer any questions that are open, or use more votes or a stronger model."
+      : missing
   const doubt = ` ${repair}${canExcuse ? ` ${settlingText(abstentions)}` : ""}`
-  return makeGate(name, status, `Kappa is ${found}; the least is ${least}.${status === "inconclusive" ? doubt : ""}`)
+  return makeGate(
+    name,
+    status,
+    `Kappa is ${found}; the least is ${least}.${status === "inconclusive" ? doubt : ""}`,
+    isExcused,
+  )
 }

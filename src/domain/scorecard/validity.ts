@@ -48,14 +48,14 @@ export const unsupportedIn = (question: QuestionScore): Array<Finding> => {
   return found
 }
 
-/** What is said of a question without a score. */
-export const unscoredText = (id: QuestionId): string => `${titleOf(id)} is unknown: no evidence gives it a score.`
+/** The id of the finding on a question without a score. */
+export const UNSCORED = "scorecard.unscored"
 
 const questionViolations = (card: Checked, id: QuestionId, unfilled: (text: string) => boolean): Array<Finding> => {
   const question = card.questions.find((one) => one.id === id)
   if (question === undefined || question.score === null) {
     const repair = `Give ${settlingOf(question?.to_settle)}.`
-    return [problem("scorecard.evidence", unscoredText(id), repair)]
+    return [problem(UNSCORED, `${titleOf(id)} is unknown: no evidence gives it a score.`, repair)]
   }
   const found = unsupportedIn(question)
   const parts = card.compensations.find((one) => one.question === id)?.parts

@@ -39,5 +39,5 @@ export const levelGate = (graded: Graded, wasAsked: (check: CheckResult) => bool
     failed: repairs,
     inconclusive: others.length > 0 ? doubtsIn(wanted) : [...doubtsIn(wanted), settlingText(unclear)],
   }[status]
-  return makeGate(name, status, [levelText(graded), ...why].join(" "))
+  return makeGate(name, status, [levelText(graded), ...why].join(" "), unclear > 0)
 }

@@ -12,6 +12,7 @@ import { worded } from "../../domain/base/worded.ts"
 import { checkMinKappa, kappaGate } from "../../domain/classify/kappaGate.ts"
 import { unfinished } from "../../domain/classify/summary.ts"
 import { readLabels, type StandingLabel } from "../../domain/coverage/calibrate/labels.ts"
+import { missingIn } from "../../domain/coverage/calibrate/missing.ts"
 import { type RunAnswer, type RunCalibration, scoresOf } from "../../domain/coverage/calibrate/report.ts"
 import { noVerdictFindings } from "../../domain/coverage/judge/noVerdict.ts"
 import type { Judging } from "../../domain/coverage/measure/report.ts"
@@ -190,7 +191,8 @@ export const calibrateRuns = Effect.fn("calibrateRuns")(
     }
     const allowance = noErrorIn(findings) ? maxUnclear : undefined
     const gates = scores.flatMap((score) => {
-      const gate = minKappa === undefined ? undefined : kappaGate(minKappa, score, problems.length, allowance)
+      const gate =
+        minKappa === undefined ? undefined : kappaGate(minKappa, score, problems.length, allowance, missingIn(score))
       return gate ? { ...gate, name: `${gate.name} ${score.name}` } : []
     })
     const report: RunCalibration = {

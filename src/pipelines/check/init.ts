@@ -7,6 +7,7 @@ import { SETTINGS_FILE, SETTINGS_FILES } from "../../domain/base/projectFiles.ts
 import type { InitReport } from "../../domain/check/report.ts"
 import { starterSettings } from "../../domain/check/starter.ts"
 import { parseSettings } from "../../domain/settings/parseSettings.ts"
+import { asOpenBlock } from "../../domain/syntax/documents/writeYaml.ts"
 import { Filesystem } from "../../services/Filesystem.ts"
 import { SECTIONS } from "./sections/index.ts"
 
@@ -22,21 +23,17 @@ export const initSettings = Effect.fn("initSettings")(function* (options: InitSe
   const taken = (yield* fs.list(root)).find(({ name }) => SETTINGS_FILES.includes(name.toLowerCase()))
   const file = childPath(root, taken?.name ?? SETTINGS_FILE)
   const existing = taken && (yield* fs.readText(file))
+  const hasCheck = invalidInput("init.exists", "The settings have `check:` already.", "Edit it, or remove it first.", {
+    file,
+  })
   if (existing !== undefined && (yield* Effect.fromResult(parseSettings(existing, file))).settings.check !== undefined)
-    return yield* invalidInput("init.exists", "The settings have `check:` already.", "Edit it, or remove it first.", {
-      file,
-    })
+    return yield* hasCheck
   const found = (...paths: ReadonlyArray<string>) =>
     Effect.filter(paths, (path) => Effect.map(fs.stat(childPath(root, path)), Boolean))
   const starters = yield* Effect.all(Record.map(SECTIONS, ({ starter }) => starter(found, root)))
-  const { text, gates } = starterSettings(starters, existing)
-  // Lines cannot be added to settings in braces, or to those that have an empty `check:`.
-  if (Result.isFailure(parseSettings(text, file))) {
-    const repair = "Write the settings with a key on each line, and without an empty `check:`."
-    return yield* invalidInput("init.exists", "`check:` cannot be added to the end of these settings.", repair, {
-      file,
-    })
-  }
+  const { text, gates } = starterSettings(starters, existing && asOpenBlock(existing))
+  // Only an empty `check:` stands in the way.
+  if (Result.isFailure(parseSettings(text, file))) return yield* hasCheck
   const report: InitReport = { schema: "probative.init.v1", file, extended: existing !== undefined, gates }
   yield* fs.write(file, text)
   return report

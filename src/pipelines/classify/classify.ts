@@ -137,7 +137,10 @@ export const calibrate = Effect.fn("calibrate")(
     yield* commit
     const { agreement } = tally
     const allowance = fellShort(report) ? undefined : maxUnclear
-    const gates = minKappa === undefined ? [] : [kappaGate(minKappa, agreement, tally.unlabelled, allowance)]
+    const missing = allowance
+      ? "The votes on them gave no answer: use more votes or a stronger model."
+      : "Some were not answered: mend what the findings name, and run it again."
+    const gates = minKappa === undefined ? [] : [kappaGate(minKappa, agreement, tally.unlabelled, allowance, missing)]
     const result: CalibrateReport = { schema: "probative.calibrate.v1", ...agreement, gates, ...report }
     return result
   },

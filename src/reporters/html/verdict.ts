@@ -28,24 +28,18 @@ const worstIn = (detail: Detail): { readonly words: string; readonly tone: "bad"
   return blind && { words: `no run can be cleared of ${blind.name}`, tone: "warn" }
 }
 
-/**
- * A gate that is met says what it passed over. Rows do not show all of that, such as the runs of a rule on an unknown
- * tool, or those of a note that has a limit.
- */
-const PASSED_OVER = /^[1-9][\d,]* of [\d,]+ runs (?:break|set off)|\b(?:is|are) unknown\b|nclear`? allows\b/
-
-/** The sentence that lists the broken items. With rows, the table below the verdict does that. */
-const BROKEN_ITEMS = /(?:[\d,]+ of )?[\d,]+ runs? breaks? an item: .*?\.(?: |$)/
-
 /** Green needs a gate that passed, and rows which show that no run violates anything and that none is unknown. */
 export const verdictOf = (summary: Summary, detail: Detail | undefined, grounds: Grounds): Page["verdict"] => {
-  const { status, gates } = summary
-  const headline = detail ? summary.headline.replace(BROKEN_ITEMS, "") : summary.headline
+  const { status, gates, brokenItems } = summary
+  // With rows, the table below the verdict lists the broken items.
+  const headline =
+    detail && brokenItems ? `${summary.headline} `.replace(`${brokenItems} `, "").trimEnd() : summary.headline
   const found = detail && worstIn(detail)
   const worst =
     found?.words ??
     grounds.caveat ??
-    (gates.some(({ message }) => PASSED_OVER.test(message)) ? "only within an allowance" : undefined)
+    // Rows do not show all that a gate passes over, such as the runs of a rule on an unknown tool.
+    (gates.some((gate) => gate.within_allowance) ? "only within an allowance" : undefined)
   const told = { headline, note: "" }
   if (status === "failed") return { ...told, tone: "bad", word: "Failed" }
   if (status === "inconclusive") return { ...told, tone: "warn", word: "Inconclusive" }

@@ -38,6 +38,7 @@ export const viewPage = (title: string, { scan, coverage, detail, labelFile }: V
     ...joined(title, parts),
     ...jointVerdict(parts),
     headline: parts.map(({ headline }) => headline).join(" "),
+    brokenItems: parts[0]?.brokenItems,
     gates: parts.flatMap(({ gates }) => gates),
     parts: parts.map((part) => ({ ...part, headline: "" })),
   }

@@ -96,6 +96,13 @@ it("the allowance that is named for a run that is gone settles the verdict", asy
   expect((await under({ maxUnclear: "1" })).status).toBe("passed")
 })
 
+it("an open gate says why labels have no answer", async () => {
+  const shop = shopOf()
+  const gone = JSON.stringify({ run: digestOf("gone"), item: "refunds", label: "covered" })
+  const { gates } = await calibrating(shop, [...truth(shop), gone], { judge: false, minKappa: 0.6 })
+  expect(gates[0].message).toMatch(/10 labels have no judgment \(give `judge`.*; 1 label has no run \(add its folder/)
+})
+
 it("an item that the audit lacks is refused before any call", async () => {
   const shop = shopOf()
   await expect(calibrating(shop, [line(shop, 0, "covered", { item: "refund" })])).rejects.toThrow(/no item `refund`/)

@@ -167,7 +167,7 @@ describe("calibrate", () => {
       votes: 1,
       maxUnclear: "50%",
     })
-    expect(gates).toMatchObject([{ status: "inconclusive", message: expect.stringMatching(/stronger model\.$/) }])
+    expect(gates).toMatchObject([{ status: "inconclusive", message: expect.stringMatching(/run it again\.$/) }])
   })
 
   it("takes no copy of an item for more evidence", async () => {

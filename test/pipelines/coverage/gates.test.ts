@@ -280,6 +280,23 @@ describe("limits", () => {
     ["refunds: {allow: [{tasks: a}]}", "reason"],
   ])("%s is refused", (items, message) => expect(measure(limited(items))).rejects.toThrow(message))
 
+  it.each([
+    ["{rules: [{item: refunds, expect: {reward: pass}}]} # ours", 1],
+    ['# ours\n{\n  "rules": [{"item": "refunds", "expect": {"reward": "pass"}}]\n}\n', 1],
+    ["  # ours\n  rules:\n    - {item: refunds, expect: {reward: pass}}\n", 1],
+    ["---\nrules: [{item: refunds, expect: {reward: pass}}] # ours\n...\n", 1],
+    ["{} # ours", 0],
+  ])("init adds `check:` to the settings %j, and keeps their comments", async (settings, rules) => {
+    const here = inMemory({
+      "probative.yaml": settings,
+      ".eval-author/audit.md": shopAudit()["audit.md"],
+      "jobs/t.json": trace(["look"]),
+    })
+    await here.run(initSettings())
+    expect(here.read("probative.yaml")).toContain("# ours")
+    expect((await here.run(check())).reports.coverage!.rules).toHaveLength(rules)
+  })
+
   it("init adds `check:` to settings that hold rules, once", async () => {
     const rules = "rules:\r\n  - {item: refunds, expect: {reward: pass}} # ours"
     const here = inMemory({

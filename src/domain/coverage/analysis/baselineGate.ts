@@ -194,5 +194,5 @@ export const baselineGate = (
       unknown > 0 && worded`--max-unclear allows ${counted(unknown, "unknown run")}.`,
     ],
   }[status]
-  return makeGate("baseline", status, sentences.filter(Boolean).join(" "))
+  return makeGate("baseline", status, sentences.filter(Boolean).join(" "), unknown > 0)
 }

@@ -8,7 +8,7 @@ import { listedChanges } from "../analysis/listedChanges.ts"
 import { describeStatement } from "../judge/statements.ts"
 import { type CoverageReport, coverState, type ItemReport } from "./report.ts"
 import { tallyFindings } from "./tallyFindings.ts"
-import { coverageVerdict, verdictSentences, worstItems } from "./verdict.ts"
+import { coverageVerdict, verdictSentences, violationsText, worstItems } from "./verdict.ts"
 
 /** What gets an item its answers, after what the judge did in this command. */
 const askingRepair = (name: string, judging: CoverageReport["judging"]): string =>
@@ -55,6 +55,7 @@ export const coverageSummary = (report: CoverageReport): Summary => {
     title: `Coverage of ${audit.agent}`,
     ...coverageVerdict(report),
     headline: verdictSentences(report).join(" "),
+    brokenItems: violationsText(report)[0],
     file: audit.path,
     gates: report.gates,
     ungated: report.gates.length === 0,

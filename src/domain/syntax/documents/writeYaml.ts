@@ -1,4 +1,4 @@
-import { Document, Scalar, visit } from "yaml"
+import { Document, isMap, parseDocument, Scalar, visit } from "yaml"
 import { unicodeEscape } from "../../base/values.ts"
 
 /** Line breaks in YAML 1.1, or not printable in any version. JSON's quoting lets them through. */
@@ -29,4 +29,17 @@ export const writeYaml = (value: unknown, { inline = false, indentLists = true }
     })
     .slice(0, -1)
     .replace(NEEDS_ESCAPE, unicodeEscape)
+}
+
+/** A sound mapping, with its comments, in a form to whose end keys can be added. Most texts have that form already. */
+export const asOpenBlock = (text: string): string => {
+  const document = parseDocument(text)
+  const { contents, directives } = document
+  if (!isMap(contents)) return text
+  const isIndented = /(?:^|\n) +$/.test(text.slice(0, contents.range[0]))
+  if (!contents.flow && !isIndented && !directives.docEnd) return text
+  if (contents.items.length === 0) return text.slice(0, contents.range[0]) + text.slice(contents.range[1])
+  contents.flow = directives.docEnd = false
+  const written = document.toString({ lineWidth: 0 })
+  return text.includes("\r\n") ? written.replaceAll("\n", "\r\n") : written
 }
