@@ -258,12 +258,13 @@ describe("Copilot CLI", () => {
   }
 
   it("puts a subagent's events in its own trajectory, and is complete only with them all", async () => {
-    expect(await read(delegation(1))).toMatchObject({
+    const end = copilot.event("session.shutdown")
+    expect(await read(delegation(1), end)).toMatchObject({
       gaps: [],
       steps: [{ at: "main $ 1" }, { at: "subagent $.subagent_trajectories[0] 1" }],
     })
     for (const rows of [delegation(2), copilot.work("t", "task")])
-      expect((await read(rows)).gaps).toEqual(["trace.dangling"])
+      expect((await read(rows, end)).gaps).toEqual(["trace.dangling"])
   })
 
   it("flags a failed tool and an exit code, and leaves a running command unknown", async () => {

@@ -28,7 +28,7 @@ const projectionFor = perNeeds((asked): Projection => {
     ...when(needs.timestamp, { timestamp: true }),
     ...when(needs.usage, { tokens: true }),
     ...when(needs.reasoning, { thoughts: { each: pick("description") } }),
-    content: { each: { fields: part }, orWhole: true, ...when(!needs.message, { glance: opening }) },
+    content: { each: { fields: part }, orWhole: true, ...(!needs.message && { glance: opening }) },
     toolCalls: { each: { fields: { ...call, status: true, agentId: true, result } } },
   } as const
   const messages = { each: { fields: message } }
