@@ -78,7 +78,7 @@ const detectorLines = (report: ScanReport): Array<string> => {
     ...(unclear.length > 0 ? [`  Not seen, but unclear in some runs: ${some(unclear)}.`] : []),
     ...(fired.length + unclear.length > 0
       ? [dim("  --explain DETECTOR lists its runs and steps, and `probative traces show` prints a run.")]
-      : ["  Nothing was seen."]),
+      : [report.traces.measured > 0 ? "  Nothing was seen." : "  They had no trace to look at."]),
   ]
 }
 

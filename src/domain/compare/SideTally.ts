@@ -23,11 +23,12 @@ export class TaskRuns {
     } else if (is_trial) this.passes.unknown++
   }
 
-  addRun({ status, detectors = {}, spend }: ScanRow): void {
+  addRun({ status, detectors = {}, spend, whole_trial }: ScanRow): void {
     this[status === "read" ? "read" : "unseen"]++
     for (const [id, detection] of Object.entries(detectors)) this.counts.add(`${detection.status} ${id}`)
     for (const key of SPEND_KEYS) {
-      if (spend[key] === undefined) continue
+      // A run has 0 where another run of its trial carries the trial's whole amount.
+      if (spend[key] === undefined || (whole_trial && spend[key] === 0)) continue
       this.counts.add(`total ${key}`, spend[key])
       this.counts.add(`runs ${key}`)
     }

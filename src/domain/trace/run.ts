@@ -23,7 +23,7 @@ export type RunLabels = Named<typeof RunLabels>
 export const TrialEnd = Schema.Struct({ reward: RunLabels.fields.reward, exception: Label })
 export type TrialEnd = Named<typeof TrialEnd>
 
-/** How a multi-step trial ended. Its steps share the `id`, also on another machine and once they are converted. */
+/** How a trial of several runs ended. They share the `id`; steps do so also on another machine and once converted. */
 export const WholeTrial = Schema.Struct({
   id: Schema.String,
   ...TrialEnd.fields,

@@ -111,6 +111,8 @@ export const traceTable = Effect.fn("traceTable")(
         count += rows.length
         return write(text)
       },
+      undefined,
+      !calls,
     )
     if (count === 0) yield* write(head)
     if (file) yield* file.commit

@@ -24,6 +24,7 @@ import {
   parseSelection,
   unknownKeys,
 } from "../../domain/trace/selection.ts"
+import { SharedTrials } from "../../domain/trace/SharedTrials.ts"
 import { isInTrial, mayBeOfAnyJob, type Reading, type RunSource, runsOf } from "../../domain/trace/source.ts"
 import { isHeldBy } from "../../services/traces/isHeldBy.ts"
 import { Filesystem } from "../../services/Filesystem.ts"
@@ -158,8 +159,12 @@ export const settle = <A, E, R>(
   Effect.gen(function* () {
     const chosen = yield* Effect.fromResult(parseSelection(options.where ?? [], (yield* rewardOf(options))?.pass))
     const slips = new ConditionSlips(options.keepUndecided ? (options.where ?? []) : [])
+    const assembly = new Assembly()
+    const sharing = new SharedTrials((input) => assembly.isPart(input))
     const outcomesOf = ({ input, result, reused }: SourceReading<A>): Array<Outcome<A>> => {
-      const ofRun = ({ run, value }: { run: Run; value: A }, source: RunSource): Outcome<A> => {
+      const ofRun = ({ run: own, value }: { run: Run; value: A }, source: RunSource): Outcome<A> => {
+        const share = sharing.shareOf(source, own, own)
+        const run = share ? { ...own, ...share } : own
         const read = { status: "read", run, value, reused, source } as const
         const lostLabels = options.keepUndecided && isInTrial(run, source) && !run.has_result
         const labels = underTrial(run, run.whole_trial)
@@ -174,7 +179,7 @@ export const settle = <A, E, R>(
       if (result.status === "several" && result.runs.length === 0) return [{ status: "other_file", path: input.path }]
       if (result.status === "several") return result.runs.map((one) => ofRun(one, { ...input, keys: [one.key] }))
       if (result.status === "other_file") return [result]
-      const { count = 1, ...known } = result
+      const { count = 1, ...known } = { ...result, ...sharing.shareOf(input, result.labels, result) }
       const needsTrial = input.trial && (input.trial.step !== undefined || !known.labels.has_result)
       const unseen = needsTrial ? { ...known, trial: input.trial } : known
       const isJobKnown = input.trial !== undefined || !mayBeOfAnyJob(unseen)
@@ -192,7 +197,6 @@ export const settle = <A, E, R>(
     }
 
     const { disk } = yield* Filesystem
-    const assembly = new Assembly()
     const repeats = new Repeats(options.picked)
     const held: Array<SourceReading<A>> = []
     const withPieces: Array<Parameters<typeof scatteredRuns>[0][number]> = []
@@ -201,6 +205,7 @@ export const settle = <A, E, R>(
       if (pieces.length > 0) withPieces.push({ input: reading.input, pieces })
       if (assembly.offer(reading)) return true
       repeats.offer(reading.input, reading.result)
+      if (!options.read?.perFile) sharing.offer(reading.input, reading.result)
       if (again === undefined || held.length === 0) held.push(reading)
       return false
     }

@@ -32,6 +32,29 @@ it("a multi-step trial is in one group, and under one cause with all of its cost
   ])
 })
 
+it.each([
+  ["unreadable files", () => "{"],
+  ["traces", (name) => ran(`ls ${name}`)],
+])("a trial with several %s counts once, and so does its cost", async (_, content) => {
+  const { run } = inMemory({
+    ...graded("job/a", "a", 0, costing(2), null),
+    ...graded("job/b", "b", 1, costing(1)),
+    ...ctrf("job/a", { t: "no" }),
+    ...Object.fromEntries(["x", "y", "z"].map((name) => [`job/a/agent/${name}.json`, content(name)])),
+  })
+  const { outcomes, causes, failing_tests } = await run(scan({ paths }))
+  expect(outcomes).toMatchObject({ trials: 2, passed: 1, mean_reward: 0.5, cost_usd: 3, failed_cost_usd: 2 })
+  expect(causes).toMatchObject([{ id: "all_tests_failed", run_count: 1, cost_usd: 2 }])
+  expect(failing_tests).toMatchObject([{ run_count: 1, of: 1 }])
+  expect((await run(traceStats({ paths, by: ["job"] }))).groups).toMatchObject([{ trials: 2, passed: 1 }])
+})
+
+it("the table of runs lists trials that left only their results", async () => {
+  const { run } = inMemory(graded("job/a", "a", 1, costing(2), null))
+  expect(await run(traceTable({ paths }))).toMatchObject({ row_count: 1 })
+  await expect(run(traceTable({ paths, calls: true }))).rejects.toThrow("No trace was found")
+})
+
 const scanSteps = (reward, ofSteps, tests = [], more = {}) => {
   const step_results = ofSteps.map((own, at) => ({ step_name: `s${at}`, ...own }))
   const files = Object.assign(
