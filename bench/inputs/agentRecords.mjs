@@ -107,6 +107,7 @@ const copilotCli = (sessionId, content, turns) => {
         result: { content: output, detailedContent: output },
       }),
     ]),
+    event("session.shutdown", {}),
   ])
 }
 
@@ -138,6 +139,7 @@ const geminiCli = (sessionId, text, turns) =>
       const toolCalls = [{ id, name: tool, args: { command }, status: "success", result, resultDisplay: output }]
       return [message, { ...message, toolCalls }, { id: `r${id}`, timestamp: TIME, type: "user", content: result }]
     }),
+    { id: "last", timestamp: TIME, type: "gemini", content: "Done." },
   ])
 
 const openHands = (_, __, turns) =>

@@ -189,7 +189,8 @@ export const NATIVE = {
   "claude-code": {
     ending: "jsonl",
     turns: 80,
-    text: (id, _, turns) => lines(turns.flatMap((turn) => claudeRows(id, turn))),
+    text: (id, _, turns) =>
+      lines([...turns.flatMap((turn) => claudeRows(id, turn)), { type: "system", subtype: "turn_duration" }]),
   },
   codex: {
     ending: "jsonl",
