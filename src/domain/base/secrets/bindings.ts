@@ -44,6 +44,9 @@ const WRAPPER = String.raw`(?:(?:Field|Secret(?:Str|String::from)|String::from|\
 /** From a name to a value of one piece that is too long for a counter, and too mixed for a word. */
 const TO_HALF = String.raw`(?:${QUOTE})?(?: ?[=:,>] ?| |${GAP}value: )(?=(?:${QUOTE})?(?=[A-Za-z]{0,63}\d|[a-z]{0,8}[A-Z]{2}|[A-Za-z]{20})[A-Za-z\d]{14,64}(?![\w.(-]))`
 
+/** A command that prints its next word. */
+const PRINTS = String.raw`(?:echo(?: -[neE]{1,2})?|printf(?: (?:${QUOTE})?%s(?:\\{1,2}n)?(?:${QUOTE})?)?)`
+
 /** Each pattern ends where a value starts. Its group `name` says whether that is a secret; without one, it is. */
 const BINDINGS = [
   // Dockerfiles, shells and `config set`.
@@ -53,10 +56,10 @@ const BINDINGS = [
   String.raw`BUNDLE_[A-Z\d]{1,64}__\w{1,96}(?:=|: )(?:${QUOTE})?[\w.@%+-]{1,64}:(?!//)`,
   String.raw`composer config(?: --?[a-z]{1,16}){0,2} (?:http-basic\.\S{1,96} \S{1,64}|(?:bearer|github-oauth|gitlab-token)\.\S{1,96}) `,
   String.raw`poetry config(?: --local)? (?:pypi-token\.[\w-]{1,64}|http-basic\.[\w-]{1,64} \S{1,64}) `,
-  String.raw`(?:echo|printf)(?: -n)? (?=[^\s|]{1,512} ?\|[^\n|;&]{0,48}? (?:secrets?|env) (?:put|set|add|create) ${NAME})`,
+  String.raw`${PRINTS} (?=[^\s|]{1,512} ?\|[^\n|;&]{0,48}? (?:secrets?|env) (?:put|set|add|create) ${NAME})`,
   // C's macros, and a declaration that has a type between the name and `=`, or a wrapper around the value.
   String.raw`#define ${NAME}${INDENT}${BEFORE_QUOTE}`,
-  String.raw`= ?(?=${WRAPPER}?${QUOTE})(?<=\b(?<name>\w{3,96})(?:\[\d{0,4}\]| string|\??: ?[A-Za-z][\w[\]]{1,32}\??(?: \| \w{1,9})?) ?= ?)${WRAPPER}?`,
+  String.raw`= ?(?=${WRAPPER}?${QUOTE})(?<=\b(?<name>\w{3,96})(?:\[\d{0,4}\]| string| \{ get;(?: \w{3,4};)? \}|\??: ?[A-Za-z][\w[\]]{1,32}\??(?: \| \w{1,9})?) ?= ?)${WRAPPER}?`,
   String.raw`${WRAPPER}${BEFORE_QUOTE}(?<=\b(?<name>\w{3,96})(?:${QUOTE})? ?[=:] ?${WRAPPER})`,
   // A line of a name, white space and a value that is no type: a properties file, or a listing such as Vault's.
   String.raw`(?:[pP]assw|PASSW|_PASS|[sS]ecret|SECRET|[tT]oken|TOKEN|[kK]ey|KEY)[\w-]{0,40}${INDENT}${MIXED}(?!\w{1,64}(?:\(\d|\.[A-Z][a-z]))(?=\S{1,256}?${LINE_END})(?<=${LINE_START} {0,16}(?<name>\w[\w.-]{2,127})${INDENT})`,
@@ -138,7 +141,7 @@ const BINDINGS = [
   String.raw`${word("https?|xh")}${ARGUMENTS}(?:-a |--auth[= ])(?:${QUOTE})?[\w.@-]{1,64}:(?!//)`,
   String.raw`ConvertTo-SecureString(?: -(?:AsPlainText|Force|String)){0,3} ${BEFORE_QUOTE}`,
   String.raw` -pass(?:in|out)? pass:`,
-  String.raw`(?:echo|printf)(?: -n)? (?=[^\s|]{1,128} ?\|(?= )[^\n|;&]{0,120}? (?:sudo -S|--password-stdin|--with-token|chpasswd))`,
+  String.raw`${PRINTS} (?=[^\s|]{1,128} ?\|(?= )[^\n|;&]{0,120}? (?:sudo -S|--password-stdin|--with-token|chpasswd))`,
   String.raw`(?:sudo -S|--password-stdin|--with-token)[^\n|;&<]{0,120}<<< ?`,
   String.raw`${word("login")}${ARGUMENTS}--token(?:=|${THEN})(?=(?:${QUOTE})?[^\s"'\x60]{8})`,
   // A login that takes a token alone. One in hexadecimal digits would pass for a digest.

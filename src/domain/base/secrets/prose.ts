@@ -6,9 +6,11 @@ import { secretsAfter, standsIn } from "./values.ts"
 const IN_OTHER_LANGUAGES =
   "passwort|kennwort|mot[ _]de[ _]passe|contrase[ñn]a|senha|wachtwoord|has[łl]o|heslo|jelszó|lösenord|passord|adgangskode|salasana|[şs]ifre|kata sandi|mật khẩu|пароль|密[码碼]|口令|パスワード|비밀번호|암호"
 const IS = String.raw`(?: (?:is|was|ist|lautet|est|es|é)(?: now| set to)?:? |[是为為は는][:：]? ?)`
+/** With nothing between the word and the value: "log in with the password X", and a report's "password found: X". */
+const GIVEN = String.raw`pass(?:word|phrase)(?:(?<=\b(?:with|us(?:e|ing)|try|enter) (?:the )?\w{8,10}) (?=${QUOTE}|\x60)|(?:(?: found| generated(?: for \S{1,64})?):|(?<![\w./-]pass(?:word|phrase))) (?=(?:${QUOTE}|\x60)?(?=[^\s\d]{0,64}\d)\d{0,64}[A-Za-z])(?=(?:${QUOTE}|\x60)?[\w!@#$%^&*+]{8}))`
 const LABEL = new RegExp(
   String.raw`(?:pass(?:word|phrase|code)|(?<issued>api key|(?:access|api|auth) token))(?: (?:for|of) (?:the )?[\w.@'\x60-]{1,64})?(?:${IS}|(?<aim> (?:(?:was |has been )?(?:changed|reset|set) )?to )| ?： ?)` +
-    String.raw`|(?:${IN_OTHER_LANGUAGES})(?:${IS}|(?:${QUOTE})?[ \xa0\u202f]{0,4}[:=：](?!=) {0,8})`,
+    String.raw`|${GIVEN}|(?:${IN_OTHER_LANGUAGES})(?:${IS}|(?:${QUOTE})?[ \xa0\u202f]{0,4}[:=：](?!=) {0,8})`,
   "gi",
 )
 const WORD = String.raw`[\w!@#$%^&*+?.~/=-]`

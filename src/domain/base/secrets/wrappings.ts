@@ -39,9 +39,15 @@ const RETURNS = dropped(/\r(?=\n)/g)
 const FULL_LINE = [80, 100, 120, 132, 160, 200].map((width) => String.raw`(?<=^.{${width}}\r?\n)(?=.{1,${width}}$)`)
 /** A line of its own is indented or has a gutter, or is a setting below another. */
 const OWN_LINE = String.raw`[ +-] |\d{1,6}[→\t]|(?=[+-]?\w{2,64}(?:=[^\s=]|: ))(?<=\w(?:=|: )\S{1,200}\r?\n)`
+const WHOLE_ID = String.raw`(?:[\da-f]{64}|[\da-f]{40}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})`
+/** Joined to the word across a line's end, a digest or a UUID would look generated. */
+const BESIDE_ID = String.raw`(?<=\b${WHOLE_ID}\r?\n)\w{0,3}[g-zG-Z]|(?=${WHOLE_ID}\b)(?<=[g-z][a-z]{2,4}\r?\n)`
 /** A line that fills a terminal of a usual width goes on in the next. A mask has changed its line's width. */
 const TERMINAL_BREAKS = dropped(
-  new RegExp(String.raw`\r?\n(?<=.{80}\r?\n)(?:${FULL_LINE.join("|")})(?!${OWN_LINE})(?<!\[masked\].*\r?\n)`, "gm"),
+  new RegExp(
+    String.raw`\r?\n(?<=.{80}\r?\n)(?:${FULL_LINE.join("|")})(?!${OWN_LINE}|${BESIDE_ID})(?<!\[masked\].*\r?\n)`,
+    "gm",
+  ),
 )
 const CELL_BREAKS: Wrapping = [/<br ?\/?>/g, () => "\n"]
 const PREFIXES = dropped(new RegExp(`^(?=[^])${LINE_PREFIX}(?<!^)`, "gm"))

@@ -61,12 +61,32 @@ test.each(["DEBUG=1", "+  user: ann", "    13→next"])(
   },
 )
 
+test.each(["{h40}", "{h64}", "{uuid}"])("%s stays at either side of a full line's end", (shape) => {
+  for (let round = 0; round < 20; round++)
+    for (const [line, next] of [
+      [`ref: ${shape}`, "production deploy"],
+      ["checked out production", `${shape} main`],
+    ] as const) {
+      const text = `${draw(line).padStart(100)}\n${draw(next)}`
+      expect.soft(maskSecrets(text)).toBe(text)
+    }
+})
+
+test("a hexadecimal key is masked where a terminal leaves a digest's length of it on a line", () => {
+  const line = draw('"api_key": "{h64}"')
+  for (const at of [12, 36, 52]) expect.soft(maskSecrets(brokenAt(line, at))).not.toMatch(/[\da-f]{8}/)
+})
+
 /** Each secret stands between « and ». */
 test.each([
   "The password is «winter{d4}».",
   "The password for the admin is now `«swordfish»`, so log in.",
   "I changed the password to «win#ter», as asked.",
   "My API key is «{h32}»",
+  'Log in as root with password `«winter{d4}»`, or use the password "«swordfish»" instead.',
+  "Created user bob (password «winter{d4}»)\nPassword found: «winter{d4}»",
+  "printf '%s' '«winter{d4}»' | docker login -u ann --password-stdin registry.example",
+  'public string Password { get; set; } = "«swordfish»";',
   "Das Passwort lautet «winter{d4}» und gilt ab heute.",
   'Contraseña: «winter{d4}»\n{"senha": "«swordfish»"}\nMot de passe : «{d8}»',
   "DB_SENHA=«winter{d4}»\nПароль: «winter{d4}»",
@@ -87,6 +107,8 @@ test.each([
   "If the password is `undefined`, or the password is `newPassword`, pass the password to `bcrypt`.",
   "The password is base64-encoded. Write the password to /run/secret1 or the password to pass1.txt.",
   '{"senha": "Senha"}, senha: req.body.senha, Passwort: mindestens 8 Zeichen, 密码：请输入密码',
+  "Log in with password authentication, with password `undefined`, or with the password `newPassword`.",
+  "POST /reset-password 20260105T1200Z, password sha256-hashed, password 8 characters",
   "key: {h64}",
   '{"url": "https://example.com/a.tgz", "cache": true, "key": "{h32}"}',
   "GET https://example.com/a.tgz\nkey: {h40}\netag: {h8}",
