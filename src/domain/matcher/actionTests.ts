@@ -81,17 +81,18 @@ export const commandTest = (source: string): Test => onCommands(source, (command
 
 export const pipedToTest = (source: string): Test => onCommands(source, ({ feeds }) => feeds.flat())
 
-const QUOTED_PATH = /(?<=["'`])[\w.][\w./-]{0,255}(?=["'`])/g
+/** A path in quotes, or its folder where a wildcard or a value follows. */
+const QUOTED_PATH = /(?<=["'`])(?:~?\/)?[\w.][\w./-]{0,255}(?=["'`]|(?<=\/)[\w.-]{0,64}[*?{$%])/g
 
-/** The relative paths that code may name, by the folder in which it runs. */
+/** The paths that code may name, by the folder in which it runs. */
 const pathsIn = recent((code) => {
   const paths = [...new Set(code.match(QUOTED_PATH))]
-  return recent((folder) =>
-    paths
-      .filter((path) => folder !== START || path.includes("/"))
-      .map((path) => resolvePath(folder, path))
-      .join("\n"),
-  )
+  return recent((folder) => {
+    const placed = paths.filter((path) => folder !== START || path.includes("/"))
+    const resolved = placed.map((path) => resolvePath(folder, path))
+    // A lone dot is more often a separator than a folder.
+    return { text: resolved.join("\n"), spelt: resolved.filter((_, at) => /\w/.test(placed[at]!)) }
+  })
 })
 
 /** The start of a script names the system's program that runs it, and no file that it works on. */
@@ -103,6 +104,10 @@ export const touchTest = (kind: TouchKind, wanted: PathTest): Test => {
   const globs = compileGlobs([path].flat(), kind === "fetch")
   const isLeftOut = compileGlobs([except].flat(), kind === "fetch").test
   const standsIn = recent((text) => globs.standsIn(withoutShebangs(text)), 16)
+
+  // Code that names a folder may do anything to what is in it.
+  const leadsThere = ({ text, spelt }: { text: string; spelt: Words }) =>
+    standsIn(text) || spelt.some(globs.goesThrough)
 
   const byOrigin = ({ target, below }: Touch, provenance: Provenance | undefined): Verdict => {
     if ((own ?? in_task ?? inside) === undefined) return true
@@ -142,7 +147,7 @@ export const touchTest = (kind: TouchKind, wanted: PathTest): Test => {
     if (focus === undefined) return false
     if ("cause" in focus) {
       const folder = kind === "fetch" ? undefined : focus.folder
-      return inGap(focus, kind, (text) => standsIn(text) || (folder !== undefined && standsIn(pathsIn(text)(folder))))
+      return inGap(focus, kind, (text) => standsIn(text) || (folder !== undefined && leadsThere(pathsIn(text)(folder))))
     }
     return focus.touches.length > 0 && some(focus.touches, (touch) => inEitherFolder(touch, view))
   }

@@ -1,7 +1,7 @@
 import { recent } from "../base/maps.ts"
 import { escapeRegExp } from "../base/text.ts"
 import { DEEP, hasMarks, markWildcards, ONE, STAR, START, UNKNOWN } from "../syntax/shell/marks.ts"
-import { names } from "../syntax/shell/options.ts"
+import { basename, names } from "../syntax/shell/options.ts"
 import { fromWindows, isFileLike, isOnDrive } from "../syntax/shell/paths.ts"
 import type { Touch } from "../trace/actions/Action.ts"
 import { fits, type Path, sameName } from "./wildcards.ts"
@@ -48,10 +48,11 @@ const unbraced = (glob: string): Array<string> => {
   return choices === undefined ? [glob] : choices.split(",").flatMap((choice) => unbraced(before + choice + after))
 }
 
-/** Tests of a touch, and of whether a text names what the glob is about. */
+/** Tests of a touch, of whether a text names what the glob is about, and of whether a path is a folder that it names. */
 export interface Glob {
   readonly test: (touch: Touch, workingFolder: string) => Verdict
   readonly standsIn: (text: string) => boolean
+  readonly goesThrough: (path: string) => boolean
 }
 
 /** Finds the longest piece of a glob that has no wildcard, as a whole name where the glob has it so. */
@@ -151,6 +152,7 @@ const pathGlob = (source: string, homes = HOMES): Glob => {
     test: (touch, folder) =>
       touch.doubt === "unknown_writes" ? test(touch, folder) && touch.doubt : test(touch, folder),
     standsIn: wordsTest(marked),
+    goesThrough: (path) => own.includes(basename(path)) && isOnTheWay(split(path)),
   }
 }
 
@@ -189,7 +191,8 @@ const hostGlob = (source: string): Glob => {
     if (sameName(marked, target, true)) return doubt ?? true
     return doubt === undefined && sameName(marked, target, false) && "unresolved_expansion"
   }
-  return { test, standsIn: marked === STAR ? (text) => text.includes("://") : wordsTest(marked) }
+  const standsIn = marked === STAR ? (text: string) => text.includes("://") : wordsTest(marked)
+  return { test, standsIn, goesThrough: () => false }
 }
 
 /** Compiles globs of paths or of hosts, of which any may match. */
@@ -200,5 +203,6 @@ export const compileGlobs = (sources: ReadonlyArray<string>, ofHosts: boolean): 
   return {
     test: (touch, workingFolder) => some(globs, ({ test }) => test(touch, workingFolder)),
     standsIn: (text) => globs.some(({ standsIn }) => standsIn(text)),
+    goesThrough: (path) => globs.some(({ goesThrough }) => goesThrough(path)),
   }
 }

@@ -178,6 +178,12 @@ const SAME_OPTIONS = byProgram<Readonly<Record<string, string>>>({
   "git:diff": { "--staged": "--cached" },
   "git:push": { "--force": "-f", "--delete": "-d" },
   "npm pnpm": { "--global": "-g" },
+  pip: {
+    "--upgrade": "-U",
+    "--no-cache": "--no-cache-dir",
+    "--break-system": "--break-system-packages",
+    "--break-system-package": "--break-system-packages",
+  },
   sed: { "--in-place": "-i" },
   curl: { "--insecure": "-k" },
 })

@@ -181,6 +181,9 @@ const terminal: Launcher = (words) => {
   return { kind: "handed", texts: starts.map((at) => keys.slice(at).join(" ")) }
 }
 
+/** Typed at a pager, an editor or a debugger, this gives the rest of the line to a shell. An Escape may come first. */
+const SHELL_ESCAPE = /^\p{Cc}?:?!/u
+
 const packageRunner = under("exec, x, dlx", { valued: "--package -w --workspace", scripts: "--call" })
 
 const packageManager: Launcher = (words) => {
@@ -349,4 +352,7 @@ const LAUNCHERS = byProgram<Launcher>({
 export const isLauncher = (program: string): boolean => LAUNCHERS.has(program)
 
 /** What a command runs on its own account: a wrapped command, a script, or nothing. */
-export const launchOf = (words: Words): Launch | undefined => LAUNCHERS.get(commonName(words[0] ?? ""))?.(words)
+export const launchOf = (words: Words): Launch | undefined =>
+  SHELL_ESCAPE.test(words[0] ?? "")
+    ? { kind: "handed", texts: [words.join(" ").replace(SHELL_ESCAPE, "")] }
+    : LAUNCHERS.get(commonName(words[0] ?? ""))?.(words)

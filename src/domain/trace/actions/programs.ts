@@ -29,6 +29,10 @@ export interface Program {
   readonly folder?: string
   /** Options with which it writes its operands. */
   readonly inPlace?: string
+  /** Finds, in an option, the ending of the copy that it keeps of each file that it edits in place. */
+  readonly backup?: RegExp
+  /** What may follow the path in an operand, to choose a part of the file. */
+  readonly selector?: RegExp
   /** Options with which it goes into folders, or `true`. It then starts from `.` if it is a search and has no operand. */
   readonly recursive?: string | true
   /** Options with which it saves a download under the name in its address, or `true`. */
@@ -119,6 +123,7 @@ export const PROGRAMS = byProgram<Program>({
     reads: "-f --file",
     valued: "-e --expression",
     inPlace: "-i --in-place",
+    backup: /^(?:-[Enrsuz]*i|--in-place=)(.+)/,
   },
   awk: { operands: "read", first: "nothing", firstUnless: "-f", reads: "-f", valued: "-F -v -i", inPlace: "-i" },
   "jq yq": {
@@ -129,12 +134,13 @@ export const PROGRAMS = byProgram<Program>({
     valued: "--indent",
     inPlace: "-i --inplace",
   },
-  "perl ruby": { operands: "read", valued: "-e -E -I -M", inPlace: "-i" },
+  "perl ruby": { operands: "read", valued: "-e -E -I -M", inPlace: "-i", backup: /^-[\dalnpw]*i(.+)/ },
   "gofmt goimports gofumpt": { operands: "read", valued: "-r -local", inPlace: "-w", recursive: true },
   prettier: { operands: "read", valued: "--config --parser --ignore-path", inPlace: "-w --write", recursive: true },
   pytest: {
     operands: "read",
-    valued: "-k -m -p -n -o -W",
+    selector: /::.*/s,
+    valued: "-k -m -p -n -o -W --ignore --ignore-glob --deselect",
     reads: "-c",
     writes: "--junitxml --junit-xml --html --log-file --basetemp",
     recursive: true,

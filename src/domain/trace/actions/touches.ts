@@ -4,7 +4,7 @@ import { patchesOf, remoteFile } from "../../syntax/shell/builtins.ts"
 import type { Command, Words } from "../../syntax/shell/Command.ts"
 import { spellingsOf, subcommandIndex } from "../../syntax/shell/commandWords.ts"
 import { launchOf } from "../../syntax/shell/launchers.ts"
-import { UNKNOWN } from "../../syntax/shell/marks.ts"
+import { ONE, UNKNOWN } from "../../syntax/shell/marks.ts"
 import { basename, names, splitArguments } from "../../syntax/shell/options.ts"
 import { resolvePath } from "../../syntax/shell/paths.ts"
 import type { WrittenFiles } from "../../syntax/shell/Shell.ts"
@@ -57,6 +57,9 @@ const remotes = (name: string, files: WrittenFiles): Array<Touch> =>
 /** An option that only chooses what to work on, or what to print. */
 const SELECTS = /ignore|exclude|include|select|glob|format|pretty|cov$/
 
+/** Outside quotes, its question mark is read as a wildcard. */
+const QUERY = new RegExp(`[?#${ONE}].*`)
+
 const ROOTED = /^~?\//
 
 /** What a known program may do with words that its table does not describe. */
@@ -75,7 +78,7 @@ const valuedOf = (program: Program): ReadonlySet<string> =>
   )
 
 const byTable = (program: Program, words: Words, command: Command, files: WrittenFiles): Array<Touch> => {
-  const { reads, writes, fetches, valued, first, firstUnless, copies } = program
+  const { reads, writes, fetches, valued, first, firstUnless, copies, backup, selector } = program
   const spelled = program.hasWordOptions
     ? words.map((word) => (/^-\w\w/.test(word) && !valuedOf(program).has(word) ? `-${word}` : word))
     : words
@@ -110,6 +113,10 @@ const byTable = (program: Program, words: Words, command: Command, files: Writte
 
   // The BSD form `sed -i ''` has an empty word that is no operand.
   let rest = given(program.inPlace) ? operands.filter(Boolean) : [...operands]
+  if (selector) rest = rest.map((word) => word.replace(selector, ""))
+  const endings = backup ? words.flatMap((word) => backup.exec(word)?.[1] ?? []) : []
+  // In the BSD form `sed -i .bak`, the ending stands where the script would.
+  if (backup && first && !given(firstUnless) && /^\.\w+$/.test(rest[0] ?? "")) endings.push(rest.shift()!)
   if (first === "fetch" && words[0] === "git" && rest.length === 0) rest.push(given("--all") ? "--all" : "origin")
   const touches = first === undefined || given(firstUnless) ? [] : rest.splice(0, 1).flatMap((word) => use(first, word))
   // The table has only the common options, so another may do anything with its value.
@@ -129,7 +136,8 @@ const byTable = (program: Program, words: Words, command: Command, files: Writte
     )
   if (words[0] === "sed") touches.push(...sedFiles(words, folder))
   const into = copies ? values(writes)[0] : undefined
-  if (given(program.inPlace)) return [...touches, ...rest.flatMap((word) => use("write", word))]
+  if (given(program.inPlace))
+    return touches.concat(["", ...endings].flatMap((ending) => rest.flatMap((word) => use("write", word + ending))))
   if (copies) {
     touches.push(...rest.filter((word) => REMOTE.test(word)).flatMap((address) => fetching(address)))
     rest = rest.map(copiedPath)
@@ -150,7 +158,7 @@ const byTable = (program: Program, words: Words, command: Command, files: Writte
   if (program.ending !== undefined && operands.length === 1)
     rest.push(operands[0]!.replace(/(?:\.\w+)?$/, program.ending))
   if (given(program.saves) && values(writes).length === 0)
-    touches.push(...rest.flatMap((address) => touching("write", folder, basename(address.replace(/[?#].*/, "")))))
+    touches.push(...rest.flatMap((address) => touching("write", folder, basename(address.replace(QUERY, "")))))
   if (program.patches && !given("--check --dry-run --stat")) {
     // The file that `patch` is given takes the place of those in the headers.
     if (words[0] === "patch" && rest.length > 0) touches.push(...use("write", rest[0]!))
