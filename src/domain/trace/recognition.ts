@@ -36,7 +36,10 @@ const endOfString = (text: string, from: number): number => {
   return text.length
 }
 
-/** Once a sign is seen, so much more of its record is searched for the sign of an earlier format. */
+/**
+ * Once a sign is seen, so much more of its record is searched for the sign of an earlier format. All of it is, where two
+ * marks of such a sign were seen: a long list of messages may stand between them and the rest.
+ */
 const LOOK_ON = 4096
 const OPENS_RECORD = /\{|\[\s*[[{]/y
 
@@ -47,7 +50,7 @@ const OPENS_RECORD = /\{|\[\s*[[{]/y
 const search = (root: Spot, text: string): { readonly rank: number; readonly isOpen: boolean } => {
   const open: Array<{ readonly spot: Spot | undefined; readonly isArray: boolean }> = []
   const seen = new Set<Spot>()
-  let [best, stop, lineEnd] = [Infinity, text.length, -1]
+  let [best, begun, stop, lineEnd] = [Infinity, Infinity, text.length, -1]
   let spot: Spot | undefined
   let expectsKey = false
 
@@ -55,7 +58,10 @@ const search = (root: Spot, text: string): { readonly rank: number; readonly isO
     if (found === undefined || found.signs.length === 0 || seen.has(found)) return
     seen.add(found)
     for (const { rank, spots } of found.signs) {
-      if (rank >= best || !spots.every((one) => seen.has(one))) continue
+      if (rank >= best) continue
+      const count = spots.reduce((sum, one) => sum + Number(seen.has(one)), 0)
+      if (count > 1) begun = Math.min(begun, rank)
+      if (count < spots.length) continue
       best = rank
       stop = rank === 0 ? 0 : Math.min(stop, at + LOOK_ON)
     }
@@ -65,7 +71,9 @@ const search = (root: Spot, text: string): { readonly rank: number; readonly isO
     return lineEnd < 0 ? (lineEnd = text.length) : lineEnd
   }
 
-  for (let at = 0; at < stop; at++) {
+  const limit = (): number => (begun < best ? text.length : stop)
+
+  for (let at = 0; at < limit(); at++) {
     const char = text[at]!
     if (char <= " ") continue
     if (open.length === 0) {
@@ -76,6 +84,7 @@ const search = (root: Spot, text: string): { readonly rank: number; readonly isO
         continue
       }
       seen.clear()
+      begun = Infinity
       spot = root
     }
     if (char === '"') {
@@ -98,7 +107,7 @@ const search = (root: Spot, text: string): { readonly rank: number; readonly isO
       spot = around.isArray ? around.spot?.keys.get("[]") : undefined
     }
   }
-  return { rank: best, isOpen: best === Infinity || (stop === text.length && open.length > 0) }
+  return { rank: best, isOpen: best === Infinity || (limit() === text.length && open.length > 0) }
 }
 
 /** Whether a path has one of these endings, in any case, before any ending of compression. */

@@ -1,41 +1,48 @@
 // Langfuse's observations are spans under other names, so the span reader makes the run.
+import { digestOf, hexOf } from "../../base/digest.ts"
+import { entryOf } from "../../base/maps.ts"
 import { isObject, type JsonObject, usable, valueAt } from "../../base/values.ts"
 import type { Projection } from "../../syntax/json/projection.ts"
 import { pick } from "../atif/projection.ts"
 import { textOf } from "../atif/steps.ts"
 import { perNeeds } from "../fold.ts"
-import type { Gathering, Recorded, TraceFile, TraceFormat } from "../format.ts"
-import { alsoListed } from "../recognition.ts"
+import type { Gathering, Recorded, Sign, TraceFile, TraceFormat } from "../format.ts"
+import { alsoListed, makeRecogniser } from "../recognition.ts"
 import { TraceFault } from "../TraceFault.ts"
 import { answerIn, structured } from "./messages/exchange.ts"
-import { gatherSpans } from "./otlp/gathering.ts"
+import { gatherSpans, type OnWhole } from "./otlp/gathering.ts"
 import { inputAt, inputOf } from "./otlp/messages.ts"
 import type { Span } from "./otlp/span.ts"
-import { writeTrace } from "./otlp/trajectory.ts"
 import { listOf, readAlone, readRecords } from "./records.ts"
 
 /** Vercel's tool spans were stored as plain ones before Langfuse had a type for tools. */
 const isTool = ({ type, name }: JsonObject): boolean => type === "TOOL" || textOf(name).startsWith("ai.toolCall")
 
-/** Batch exports write the keys in snake case. */
+/** Exports to blob storage, and the SDK for Python, write the keys in snake case. */
 const SNAKE = {
   traceId: "trace_id",
+  traceName: "trace_name",
   parentObservationId: "parent_observation_id",
   startTime: "start_time",
   endTime: "end_time",
   usageDetails: "usage_details",
   costDetails: "cost_details",
+  calculatedTotalCost: "calculated_total_cost",
   model: "provided_model_name",
 }
 const field = (raw: JsonObject, key: keyof typeof SNAKE): unknown => raw[key] ?? raw[SNAKE[key]]
 
 const KEYS = [
   ...Object.entries(SNAKE).flat(),
-  ..."id type name level calculatedTotalCost usage inputUsage outputUsage input output metadata".split(" "),
+  ..."id type name level usage inputUsage outputUsage input output metadata".split(" "),
 ]
-const ABOUT = { id: true, name: true, scores: { each: pick("name", "value", "observationId") } } as const
+const ABOUT = {
+  id: true,
+  name: true,
+  scores: { each: pick("name", "value", "observationId", "observation_id") },
+} as const
 
-const projectionsFor = perNeeds((needs): Readonly<Record<"trace" | "rows", Projection>> => {
+const projectionsFor = perNeeds((needs) => {
   const readsResults = needs.raw || needs.output || needs.errors
   const observation = {
     fields: Object.fromEntries(KEYS.map((key) => [key, true] as const)),
@@ -52,16 +59,16 @@ const projectionsFor = perNeeds((needs): Readonly<Record<"trace" | "rows", Proje
   return {
     trace: { fields: { ...ABOUT, observations: { each: observation }, trace } },
     rows: { ...observation, fields: { ...observation.fields, data: { each: observation } } },
-  }
+  } satisfies Record<string, Projection>
 })
 
 /** Cached and reasoning tokens stand apart, under keys such as `input_cache_read`. */
 const metricsOf = (raw: JsonObject): JsonObject | undefined => {
   const usage = field(raw, "usageDetails") ?? raw.usage ?? { input: raw.inputUsage, output: raw.outputUsage }
-  const counts = Object.entries(usage).filter(([, n]) => typeof n === "number")
+  const counts = Object.entries(usage).filter(([key, n]) => !/cost/i.test(key) && /^\d+$/.test(textOf(n)))
   if (counts.length === 0) return undefined
   const sum = (keys: RegExp) => counts.reduce((total, [key, n]) => total + (keys.test(key) ? Number(n) : 0), 0)
-  const cost_usd = valueAt(field(raw, "costDetails"), "total") ?? (raw.calculatedTotalCost || undefined)
+  const cost_usd = valueAt(field(raw, "costDetails"), "total") ?? (field(raw, "calculatedTotalCost") || undefined)
   return {
     prompt_tokens: sum(/input/),
     completion_tokens: sum(/output/),
@@ -120,71 +127,88 @@ const recordedIn = (trace: JsonObject): Recorded => ({
   rewards: Object.fromEntries(
     listOf(trace.scores)
       .filter(isObject)
-      .flatMap(({ name, value, observationId }) =>
-        typeof value === "number" && !observationId ? [[textOf(name), value]] : [],
+      .flatMap(({ name, value, observationId, observation_id }) =>
+        typeof value === "number" && !(observationId ?? observation_id) ? [[textOf(name), value]] : [],
       ),
   ),
 })
 
-const writeRecord = (file: TraceFile, key: string, record: JsonObject): void => {
-  const trace = isObject(record.trace) ? record.trace : record
-  const spans = new Map(
-    listOf(record.observations)
-      .map(spanOf)
-      .map((span) => [span.id, span]),
-  )
-  if (record.observations === undefined || listOf(trace.observations).length > listOf(record.observations).length)
-    throw fault("This Langfuse export does not hold its observations.")
-  writeTrace(usable(trace.id) ?? key, spans, file, key, "langfuse", recordedIn(trace))
-}
-
-/** Whole traces, as Langfuse's page downloads them or its API gives them. */
-export const langfuse: TraceFormat = {
-  name: "Langfuse traces",
-  rank: 3,
-  signs: alsoListed(
-    [".trace.projectId", ".trace.timestamp"],
-    [".observations[].traceId", ".observations[].startTime"],
-    [".projectId", ".timestamp", ".bookmarked"],
-    [".htmlPath", ".timestamp"],
-  ),
-  read: (file) => {
-    let count = 0
-    readRecords(
-      file,
-      projectionsFor(file.needs).trace,
-      (record) => isObject(record) && writeRecord(file, String(++count), record),
-    )
-  },
+/** A trace that the file repeats as it was counts once. One that has changed meanwhile is a run of its own. */
+const eachTrace = (file: TraceFile, onWhole: OnWhole): void => {
+  const states = new Map<string, Array<string>>()
+  let count = 0
+  const take = (record: unknown): void => {
+    if (!isObject(record)) return
+    const trace = isObject(record.trace) ? record.trace : record
+    const [spans, recorded] = [listOf(record.observations).map(spanOf), recordedIn(trace)]
+    if (record.observations === undefined || listOf(trace.observations).length > spans.length)
+      throw fault("This Langfuse export does not hold its observations.")
+    const id = usable(trace.id) ?? hexOf(digestOf(`${file.path}#${++count}`)).slice(0, 32)
+    const state = JSON.stringify([recorded, spans.length, spans.filter(({ end }) => end === 0).length])
+    const earlier = entryOf(states, id, () => [])
+    if (!earlier.includes(state)) onWhole(earlier.push(state) === 1 ? id : `${id}-${earlier.length}`, spans, recorded)
+  }
+  const { trace } = projectionsFor(file.needs)
+  const projection = { fields: { ...trace.fields, traces: { each: trace, streamed: take } } }
+  readRecords(file, projection, (record) => valueAt(record, "traces") === undefined && take(record))
 }
 
 const IDS = pick("traceId", SNAKE.traceId)
 const ROW_IDS: Projection = { fields: { traceId: true, [SNAKE.traceId]: true, data: { each: IDS } } }
 
+/** One trace may lie in several exports, of either kind. */
 const gather = (): Gathering =>
   gatherSpans({
     label: "langfuse",
     // The same trace may lie beside it as OTLP, whose pieces go by the bare id.
     prefix: "trace-",
-    each: (file, idsOnly, onSpan) =>
+    each: (file, idsOnly, onSpan, onWhole) => {
+      if (kindOf(file.head) === langfuse) return idsOnly ? undefined : eachTrace(file, onWhole)
       readRecords(file, idsOnly ? ROW_IDS : projectionsFor(file.needs).rows, (record) => {
         for (const raw of listOf(valueAt(record, "data") ?? [record])) {
           const trace = isObject(raw) ? usable(field(raw, "traceId")) : undefined
           if (!isObject(raw) || trace === undefined) throw fault("An observation has no `traceId`.")
           onSpan(trace, raw)
         }
-      }),
+      })
+    },
     spanOf,
+    taskOf: (raw) => usable(field(raw, "traceName")),
   })
 
-/** Observations without their traces, as rows or as pages of the API. A trace's may lie in several files. */
+const READING = { rank: 3, gather, read: (file: TraceFile) => readAlone(gather(), file) }
+
+/** Each sign as it is, and in snake case. */
+const inBothCases = (...signs: ReadonlyArray<Sign>): Array<Sign> =>
+  signs.flatMap((sign) => [sign, sign.map((mark) => mark.replace(/(?<=[a-z])[A-Z]/g, (c) => `_${c.toLowerCase()}`))])
+
+/** Whole traces, as Langfuse's page downloads them or its API gives them. */
+export const langfuse: TraceFormat = {
+  name: "Langfuse traces",
+  signs: [
+    ...alsoListed(
+      [".trace.projectId", ".trace.timestamp"],
+      [".projectId", ".timestamp", ".bookmarked"],
+      [".htmlPath", ".timestamp"],
+      ...inBothCases([".observations[].traceId", ".observations[].startTime"], [".id", ".timestamp", ".htmlPath"]),
+    ),
+    ...inBothCases([".traces[].htmlPath"], [".traces[].observations[].traceId", ".traces[].observations[].startTime"]),
+  ],
+  ...READING,
+}
+
+/** Observations without their traces, as rows or as pages of the API. */
 export const langfuseObservations: TraceFormat = {
   name: "Langfuse observations",
-  rank: 3,
-  signs: [
-    ...alsoListed([".traceId", ".startTime", ".type", ".level"], [".trace_id", ".start_time", ".type", ".level"]),
+  signs: inBothCases(
+    ...alsoListed(
+      ...[".level", ".type=GENERATION", ".type=TOOL"].map((mark) => [".traceId", ".startTime", ".type", mark]),
+      // Where the keys are sorted, these two stand before a long input.
+      [".endTime", ".id", ".traceId", ".startTime", ".type", ".level"],
+    ),
     [".data[].traceId", ".data[].startTime", ".data[].type"],
-  ],
-  gather,
-  read: (file) => readAlone(gather(), file),
+  ),
+  ...READING,
 }
+
+const kindOf = makeRecogniser([langfuse, langfuseObservations])

@@ -9,7 +9,7 @@ import { REPEATED, stemOf } from "./sessionLog.ts"
 /** Their subagents and forks share the session's id, so the file's name tells them apart. */
 const NAMED = new Set(["claude-code", "codex"])
 /** These hold ids that no second run repeats, whatever their files are called. */
-const WITH_IDS = new Set(["claude-code-stream", "codex-exec", "copilot-cli", "gemini-cli", "openhands", "langfuse"])
+const WITH_IDS = new Set(["claude-code-stream", "codex-exec", "copilot-cli", "gemini-cli", "openhands"])
 /** No second run of these has the same bytes, and neither has a file of several runs. */
 const UNIQUE = new Set(["inspect", "mini-swe-agent", "swe-agent"])
 /** A file is compared with no more than this many others, unless their digests are the same. */

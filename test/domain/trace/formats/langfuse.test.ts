@@ -22,12 +22,25 @@ const one = async (content, options = {}) => (await readRuns({ "a.json": content
 const ASKED = generation(1, [user("Go")], asks(["c", "bash", '{"command":"ls"}']))
 const RAN = observation(2, "TOOL", { name: "running tool: bash", input: "{}", output: '"no"', level: "ERROR" })
 
+const snake = (record: object) =>
+  Object.fromEntries(Object.entries(record).map(([key, value]) => [key.replace(/[A-Z]/g, "_$&").toLowerCase(), value]))
+const LONG = [user("Go. ".repeat(3000))]
+const { level: _level, ...UNRATED } = { ...ASKED, input: LONG }
+const sorted = (record: object) => Object.fromEntries(Object.entries(record).sort(([a], [b]) => (a < b ? -1 : 1)))
+
 describe("Langfuse", () => {
   it.each([
     ["a download", download(RAN, ASKED)],
     ["the API's trace", { ...about, observations: [RAN, ASKED] }],
     ["a page of observations", { data: [RAN, ASKED] }],
     ["rows", jsonLines(RAN, ASKED)],
+    ["a trace in snake case", snake({ id: "t", observations: [RAN, ASKED].map(snake) })],
+    ["a page in snake case", { data: [RAN, ASKED].map(snake) }],
+    ["rows in snake case", jsonLines(snake(UNRATED), snake(RAN))],
+    ["a list under `traces`", { count: 1, traces: [{ ...about, observations: [RAN, ASKED] }] }],
+    ["rows that open with a long chat", jsonLines({ ...UNRATED, level: "DEFAULT" }, RAN)],
+    ["such rows with sorted keys", jsonLines(sorted({ ...ASKED, endTime: null, input: LONG }), RAN)],
+    ["a trace that opens with one", { id: "t", timestamp: "", input: LONG, htmlPath: "/", observations: [RAN, ASKED] }],
   ])("counts once a call that was asked for and run, in %s", async (_, content) => {
     const { run, calls, steps } = await one(content)
     expect([run.format, run.complete, calls]).toEqual(["langfuse", true, ["bash"]])
@@ -37,6 +50,35 @@ describe("Langfuse", () => {
   it("joins the rows of one trace from several files", async () => {
     const { runs } = await readRuns({ "a.jsonl": jsonLines(ASKED), "b.jsonl": jsonLines(RAN) }, { needs })
     expect(runs.map(({ steps }) => steps[1].results)).toEqual([[["bash", "no", true]]])
+  })
+
+  it("counts a trace once, with all that its exports hold", async () => {
+    const other = { ...about, id: "u", observations: [{ ...ASKED, traceId: "u" }] }
+    const files = {
+      "a.jsonl": jsonLines(other, { ...about, observations: [ASKED] }, other),
+      "b.json": { ...about, scores: [], observations: [{ ...ASKED, output: null }] },
+      "c.jsonl": jsonLines(RAN),
+    }
+    const { runs } = await readRuns(files, { needs, reward: { path: "rewards.right" } })
+    expect(runs.map(({ run, steps }) => [run.path, run.task, run.reward, run.complete, steps[1].results])).toEqual([
+      ["a.jsonl#trace-u", "ship", 1, true, []],
+      ["a.jsonl#trace-t", "ship", 1, true, [["bash", "no", true]]],
+    ])
+  })
+
+  it("loses no call of a trace that one file holds before and after it grew", async () => {
+    const states = [[ASKED], [ASKED, generation(3, "", asks(["d", "rm"]))]]
+    const { runs } = await readRuns({ "a.json": states.map((observations) => ({ ...about, observations })) })
+    expect(runs.map(({ calls }) => calls)).toEqual([["bash"], ["bash", "rm"]])
+  })
+
+  it("takes the task from a row, and no cost for tokens", async () => {
+    const row = snake({ ...ASKED, traceName: "ship", usage: { input: "5", output: 2, input_cost: 1 } })
+    expect((await one(jsonLines(row))).run.task).toBe("ship")
+    expect((await readRaw({ "a.json": row })).steps[1].metrics).toMatchObject({
+      prompt_tokens: 5,
+      completion_tokens: 2,
+    })
   })
 
   it.each(Object.entries(DIALECTS).filter(([name]) => name !== "Vercel UI"))(

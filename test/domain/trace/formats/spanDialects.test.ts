@@ -107,10 +107,11 @@ describe("spans that show a loss", () => {
   })
 })
 
-describe("spans whose answers were not captured", () => {
+describe("spans whose answers do not list their calls", () => {
   const asks = (id: number, reason: string, ...answered: Array<string>) =>
     span(id, 0, "chat", {
       "gen_ai.operation.name": "chat",
+      "gen_ai.completion.0.content": `Answer ${id}`,
       "gen_ai.response.finish_reasons": reason,
       "gen_ai.input.messages": JSON.stringify(
         answered.map((tool_call_id) => ({ role: "tool", tool_call_id, content: "ok" })),
@@ -130,6 +131,11 @@ describe("spans whose answers were not captured", () => {
     ["more results came than tools ran", [first, ran(2), asks(3, "stop", "a", "b")], false],
   ])("are complete only if the tools' spans account for the calls: %s", async (_, spans, complete) => {
     expect((await one(...spans)).run.complete).toBe(complete)
+  })
+
+  it("are incomplete when an answer was not captured, since the provider may have run a tool in it", async () => {
+    const last = span(3, 0, "chat", { "gen_ai.operation.name": "chat", "gen_ai.response.finish_reasons": "stop" })
+    expect((await one(first, ran(2), last)).run.findings).toMatchObject([{ id: "trace.no_content" }])
   })
 })
 

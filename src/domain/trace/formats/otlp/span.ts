@@ -18,7 +18,7 @@ export interface ModelWork {
   output: ReadonlyArray<Message>
   /** Its output, if any was captured, has no call, and some other attribute tells of one. */
   readonly hidesCall?: boolean
-  /** Its output says how the answer ended, and has none of its words. */
+  /** Its producer records no words, and gives a span to every tool that runs. */
   readonly isWordless?: boolean
 }
 

@@ -171,7 +171,8 @@ class Trace {
     step.reasoning_content = all("reasoning") || undefined
     agent.silent = output.length === 0 ? step : undefined
     if ((output.length === 0 || isWordless) && !span.failed) lacks(step, "message")
-    if (output.length === 0 && !span.failed && !this.hasToolSpans) this.gaps.add("trace.no_content")
+    // A tool that the provider runs has no span, and only the answer tells of it.
+    if (output.length === 0 && !span.failed && !(isWordless && this.hasToolSpans)) this.gaps.add("trace.no_content")
     if (answers.some(({ text }) => text === HIDDEN)) this.gaps.add("trace.no_content")
     if (isUnlisted && output.length > 0 && !this.hasToolSpans) this.gaps.add("trace.shape")
     if (answers.some(({ unknown }) => unknown !== undefined)) this.gaps.add("trace.shape")
@@ -260,7 +261,7 @@ const GAPS = {
   ],
 } as const
 
-/** Starts no run for a trace in which no agent, model or tool was called. */
+/** Starts no run, and gives false, for a trace in which no agent, model or tool was called. */
 export const writeTrace = (
   id: string,
   spans: ReadonlyMap<string, Span>,
@@ -268,11 +269,11 @@ export const writeTrace = (
   key: string,
   label: string,
   recorded?: Recorded,
-) => {
+): boolean => {
   const all = [...spans.values()]
   const showsWork = all.some(({ work, seems }) => seems !== undefined || (work !== undefined && work.kind !== "agent"))
   // What was scored or started is a run, also when it crashed before its first step or its spans are lost.
-  if (!showsWork && !all.some(isNamedAgent) && Object.keys(recorded?.rewards ?? {}).length === 0) return
+  if (!showsWork && !all.some(isNamedAgent) && Object.keys(recorded?.rewards ?? {}).length === 0) return false
   const { gaps, main, cost } = new Trace(spans, file.needs)
   if (all.some(({ parent }) => parent !== undefined && !spans.has(parent))) gaps.add("trace.missing_spans")
   if (all.some(({ droppedSome }) => droppedSome)) gaps.add("trace.cut")
@@ -288,4 +289,5 @@ export const writeTrace = (
   for (const step of agent.steps) run.step(step)
   const session_id = all.find(({ session }) => session !== undefined)?.session
   run.end({ ...agent.root, session_id, trajectory_id: id }, label, undefined, { ...recorded, cost_usd: cost })
+  return true
 }
