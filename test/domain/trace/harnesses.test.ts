@@ -341,6 +341,14 @@ describe("OpenHands", () => {
       expect(await damaged(piece)).toEqual([[1, true]])
   })
 
+  it.each(["Initializing agent...", "[INFO] Ready"])(
+    "reads the CLI's output as a log that opens with %s",
+    async (line) => {
+      const { runs } = await readRuns({ "a.log": `${line}\n${jsonLines(...hands.v1([TURN]))}` })
+      expect(runs.map(({ calls, run }) => [run.format, calls.length])).toEqual([["openhands", 1]])
+    },
+  )
+
   it("names the actions of a model without native calls, and leaves out the user's own", async () => {
     const events = [
       hands.action(0, "run", { command: "ls" }, { source: "user" }),

@@ -44,8 +44,9 @@ export const readRecords = (
   onRecord: (record: unknown, line: number, index: number | undefined) => void,
   marks?: RegExp,
 ): void => {
-  const isListed = opensArray(file.head)
-  if (isLines(file)) {
+  const opensWithNoise = marks !== undefined && !/^\s*(?:\{|\[\s*[[{])/.test(file.head.text(256))
+  const isListed = !opensWithNoise && opensArray(file.head)
+  if (opensWithNoise || isLines(file)) {
     let count = 0
     const onRow = (row: unknown, line: number): void => {
       count++

@@ -41,7 +41,7 @@ export const openHands: TraceFormat = {
     // The CLI prints its greeting and a summary around the events.
     readRecords(file, eventFor(file.needs), onEvent, /"\w+": ?["[{\d]|["\]}]\}\s*$/)
     if (known === 0 || events.talk.steps.length === 0) throw nothingHappened([])
-    if (!/^\s*\[/.test(file.head.text(256))) events.checkWhole()
+    if (!/^\s*\[\s*[[{]/.test(file.head.text(256))) events.checkWhole()
     events.end()
   },
 }
