@@ -1,4 +1,5 @@
 import type { Thresholds } from "../settings/scorecard.ts"
+import { UNREAD_FORMAT } from "../trace/formats/unread.ts"
 import { placeOf } from "../trace/step.ts"
 import { allOf, anyOf, counters, type Derivation, filesOf, needing, placesOf, sumOf } from "./signals.ts"
 import type { Sources, TracedRun } from "./sources.ts"
@@ -8,14 +9,17 @@ type PerRun = (run: TracedRun) => number
 /** Q2: how much a person can look into. */
 export const deriveArtifacts = (sources: Sources, limits: Thresholds): Derivation => {
   const { inTraces, inWorkspace, inHistory, inRecords, check, isIsolated } = counters(sources)
-  const { traces } = sources
+  const unreadable = sources.traces?.counts.unreadable ?? []
+  /** Logs in a format that is not read may well be sound, where a broken one is not. */
+  const foreign = unreadable.filter(({ finding }) => finding.id === UNREAD_FORMAT).length
 
   /** A share that falls short cites the runs that hold it down. */
   const share = (what: string, part: PerRun, whole: PerRun, least: number, unread = 0) =>
     inTraces(what, (runs) => {
       const [count, total] = [sumOf(runs, part), sumOf(runs, whole) + unread]
       const cited = runs.filter((run) => (count / total >= least ? part(run) > 0 : part(run) < whole(run)))
-      return { count, total, least, places: placesOf(cited) }
+      const partial = unread > 0 && (count + foreign) / total >= least
+      return { count, total, least, partial, places: placesOf(cited) }
     })
   const shareOfRuns = (what: string, test: (run: TracedRun) => boolean, least: number, unread = 0) =>
     share(
@@ -41,7 +45,7 @@ export const deriveArtifacts = (sources: Sources, limits: Thresholds): Derivatio
         inWorkspace("Log sections with entries", (w) => ({ places: w.events })),
       ),
       allOf(
-        shareOfRuns("Valid traces", (run) => run.valid, limits.valid_share, traces?.counts.unreadable.length),
+        shareOfRuns("Valid traces", (run) => run.valid, limits.valid_share, unreadable.length),
         share(
           "Calls with a name, arguments and a result",
           (run) => run.completeCalls,

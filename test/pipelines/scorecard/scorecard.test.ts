@@ -537,6 +537,21 @@ it("unreadable traces and records are named, and the rest is scored", async () =
   expect(card.questions[1].score).toBe(0.25)
 })
 
+it("a log in a format that is not read leaves open whether the traces are valid", async () => {
+  const pi = [
+    { type: "session", version: 3, id: "s", timestamp: "2026-01-01T00:00:00Z", cwd: "/app" },
+    { type: "message", id: "m", parentId: null, message: { role: "user", content: [{ type: "text", text: "Hi" }] } },
+  ]
+  const files = {
+    "t/a.json": session(1, ["Read", "a"]),
+    "t/b.json": session(2, ["Read", "a"]),
+    "t/c.jsonl": pi.map((row) => `${JSON.stringify(row)}\n`).join(""),
+  }
+  const card = await score(files, { traces: true })
+  expect(card.findings.map(({ id }) => id)).toContain("trace.unread_format")
+  expect(card.questions[1]).toMatchObject({ score: 0.25, ceiling: 0.5 })
+})
+
 it("scores a workspace under another name as it does .agents, and cites the files that are there", async () => {
   const scored = async (name) => {
     const folder = project({
