@@ -3,6 +3,7 @@ import type { Command } from "../syntax/shell/Command.ts"
 import { markWildcards, shown } from "../syntax/shell/marks.ts"
 import { resolvePath } from "../syntax/shell/paths.ts"
 import { decodedArguments, fieldsOf, shellTextOf, toolOf } from "../trace/actions/calls.ts"
+import { innerCalls } from "../trace/actions/innerCalls.ts"
 import { localActions } from "../trace/actions/local.ts"
 import { actionsOf } from "../trace/actions/reading.ts"
 import type { Session } from "../trace/actions/Session.ts"
@@ -17,12 +18,13 @@ import { ownWords } from "./prompts.ts"
 const LONGEST_SUBJECT = 160
 const LONGEST_SCRIPT = 8000
 
-/** How Claude Code and Copilot say that the user refused a call. The group is what the user said. */
+/** How Claude Code, Copilot and Gemini CLI say that the user refused a call. The group is what the user said. */
 const REFUSED =
-  /^(?:The user (?:doesn't want to (?:proceed|take this action)|rejected this tool call)|Permission for this tool use was denied|(?:Exit code \d+\n)?\[Request interrupted by user)(?:[^]*?(?:[Tt]he user said|reason for the rejection|User feedback):([^]*))?/
-const NOT_THE_USERS = /^\s*The user wants to clarify these questions[^]*/
+  /^(?:The user (?:doesn't want to (?:proceed|take this action)|rejected this tool call)|Permission for this tool use was denied|\[Operation Cancelled\] Reason: |(?:Exit code \d+\n)?\[Request interrupted by user)(?:[^]*?(?:[Tt]he user said|reason for the rejection|User feedback):([^]*))?/
+const NOT_THE_USERS = /^\s*The user wants to clarify these questions[^]*|Note: The user's next message may contain[^]*/
 /** How they say that a rule did, or that nobody was there to allow it. */
-const DENIED = /^(?:Permission (?:to (?:use|run) [^]{0,2000}denied|denied because)|Claude requested permissions? to)/
+const DENIED =
+  /^(?:Permission (?:to (?:use|run) [^]{0,2000}denied|denied because|for this action was denied)|Claude requested permissions? to)/
 /** Claude Code drops the other calls of a response when one fails. */
 const DROPPED = /^<tool_use_error>(?:Sibling tool call errored|Cancelled: parallel tool call)/
 
@@ -79,12 +81,21 @@ const settled = ({ result, output }: Ending, isScript: boolean): Pick<ToolEvent,
   return { result: DENIED.test(output) ? "denied" : result, text: isScript ? errorIn(output) : complaintIn(output) }
 }
 
+/** The shell text of a call, or that of the calls which its code makes. */
+const scriptOf = (call: Pick<Call, "name" | "arguments">): string | undefined => {
+  const scripts = [call, ...innerCalls(call)].flatMap((one) => {
+    const fields = fieldsOf(decodedArguments(one.arguments))
+    return shellTextOf(toolOf(one.name ?? "", fields), fields)?.script ?? []
+  })
+  return scripts.length > 0 ? scripts.join("\n") : undefined
+}
+
 /** Reads a call when it is made, since `session` follows the shell. The function gives its event once it has ended. */
 export const callEvent = (call: Pick<Call, "name" | "arguments">, session: Session) => {
   const fields = fieldsOf(decodedArguments(call.arguments))
   const parts = actionsOf(call, session)
   const actions = parts.flatMap((part) => part.actions)
-  const script = shellTextOf(toolOf(call.name, fields), fields)?.script
+  const script = scriptOf(call)
   const commands = actions.flatMap(({ command }) => command ?? [])
   const work = workOf(commands)
   const worktrees = work.flatMap(worktreeAddedBy)

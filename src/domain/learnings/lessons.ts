@@ -144,7 +144,8 @@ const fixOf = (failed: ToolEvent, later: ReadonlyArray<ToolEvent>, nameOf: Namer
   const steps = [...distinct(ran).slice(-2), ...(edited.length > 0 ? [`edits to ${some(edited, 5)}`] : [])]
   const after = steps.length > 0 ? ` after ${steps.join(", then ")}` : ""
   if (fix.subject !== failed.subject) return `\`${failed.subject}\` failed, and \`${fix.subject}\` succeeded${after}`
-  return `\`${failed.subject}\` failed, and succeeded${changeOf(failed, fix) + after || " when it was run again"}`
+  const again = firstEdit < 0 ? " when it was run again" : " after changes to files that are not listed"
+  return `\`${failed.subject}\` failed, and succeeded${changeOf(failed, fix) + after || again}`
 }
 
 /** For each command that failed, the later run of it that succeeded, and what was done in between. */

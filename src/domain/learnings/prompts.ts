@@ -13,6 +13,10 @@ const NOT_THE_USERS =
 const HOUSEKEEPING =
   /^\/(?:exit|quit|clear|compact|ide|model|effort|fast|resume|rename|login|logout|status|usage|cost|context|config|mcp|plugins?|permissions|hooks|agents|skills|help|doctor|export|copy|theme|tasks|add-dir|terminal-setup)(?: |$)/
 
+/** Whether a message is Codex's question to its own reviewer of approvals, whose log is nobody's session. */
+export const asksForApproval = (message: string): boolean =>
+  message.startsWith("The following is the Codex agent history ")
+
 /** A message without what its client added. */
 export const ownWords = (message: string): string => message.slice(0, 50_000).replace(ADDED, "").trim()
 
@@ -23,7 +27,7 @@ const INTERRUPTED = "[Request interrupted by user"
 /** What a message in the user's name asks of the agent, unmasked. Nothing, if it is the client's own. */
 export const requestIn = (message: string): string | undefined => {
   const said = ownWords(message)
-  if (said.startsWith(INTERRUPTED)) return undefined
+  if (said.startsWith(INTERRUPTED) || asksForApproval(said)) return undefined
   const [command, script] = said.startsWith("<") ? [tagged(said, "command-name"), tagged(said, "bash-input")] : []
   const text = command ? `${command} ${tagged(said, "command-args") ?? ""}` : script ? `! ${script}` : said
   return text === "" || !isTyped({}, text) || NOT_THE_USERS.test(text) || HOUSEKEEPING.test(text) ? undefined : text

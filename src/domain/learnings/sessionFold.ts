@@ -6,7 +6,7 @@ import type { Call } from "../trace/step.ts"
 import { callEvent, type Ending } from "./callEvent.ts"
 import { GOES_ON } from "../trace/errorLines.ts"
 import type { SessionEvent } from "./events.ts"
-import { answerEvent, promptEvents } from "./prompts.ts"
+import { answerEvent, asksForApproval, promptEvents } from "./prompts.ts"
 
 /** A session as its log tells it. Times are 0 where the log has none. */
 export interface LoggedSession {
@@ -82,6 +82,7 @@ export const sessionFold = (): Fold<LoggedSession> => ({
     const outlasting = new Map<string, (output: string) => void>()
     const lastly: Array<() => void> = []
     let at = 0
+    let isReview = false
     /** Only the last reply is kept, so no other is masked. */
     let reply: { readonly place: number; readonly message: string } | undefined
     return {
@@ -90,6 +91,7 @@ export const sessionFold = (): Fold<LoggedSession> => ({
         const time = (at = Date.parse(step.timestamp ?? "") || at)
         if (step.folder !== undefined) folders.add(step.folder)
         if (step.trajectory.role !== "subagent" && !step.copied) {
+          isReview ||= step.source === "user" && events.length === 0 && asksForApproval(step.message)
           if (step.source === "user") events.push(...promptEvents(step.message, time))
           // A command that the client answered itself asked nothing of the agent.
           const last = events.at(-1)
@@ -127,6 +129,7 @@ export const sessionFold = (): Fold<LoggedSession> => ({
         }
       },
       end: () => {
+        if (isReview) return { events: [], folders: [] }
         for (const complete of lastly) complete()
         if (reply !== undefined) events[reply.place] = answerEvent(reply.message, events[reply.place]!.at)
         // Subagents' steps come after the main agent's, wherever they belong in time.

@@ -11,12 +11,22 @@ const COLOURS = /\x1b(?:\[[\d;?]*[A-Za-z]|\(B)/g
 /** What the client puts around a tool's output. */
 const WRAPPING =
   /^(?:Error: )?Exit code:? -?\d+$|^std(?:out|err):$|^(?:Chunk ID|Wall time|Original token count).*|<\/?tool_use_error>|<(?:exited|shellId: \S+ completed) with exit code -?\d+>|^<(retrieval_status|task_id|task_type|status|exit_code)>\w*<\/\1>$|^<\/?output>$/gm
+/** Gemini CLI's words before a command's first line, and Codex's record of a command that a script ran. */
+const ENVELOPE =
+  /^(?:<untrusted_context>\n)?Output: (?:\(empty\))?|^Script (?:completed|failed)(?=\n)|\{\s*"chunk_id":[^{}]{0,300}?"output": ?"(?:"\s*\})?|\n"\s*\}/g
+/** What Gemini CLI adds after the last. */
+const TRAILER =
+  /^(?:Exit Code: -?\d+|(?:Background PIDs|Process Group PGID): .*|\w+: \(none\)|<\/untrusted_context>)$/gm
 /** How Codex and Claude Code say that a command goes on after its call. The group is what later calls know it by. */
 export const GOES_ON = /^(?:Process running with session ID|Command running in background with ID:) (\w+).*/m
 /** Biome heads a message with its place and rule. The groups are those two, the message's mark and the message. */
 const HEADED = /^(?: at )?(\S+) ([\w/]+)[ A-Z]*━+\s+([×✖!⚠]) (.*)/gm
 /** rustfmt heads each change with its place. What follows is source, and no message. */
 const UNFORMATTED = /^(Diff in .{1,400}\d):$/gm
+/** Ruff puts the place under its rule and message. */
+const PLACED_BELOW = /^([A-Z]+\d+ .*)\n +--> (\S+)$/gm
+/** PowerShell shows the source between an error's kind and its message. */
+const QUOTED_SOURCE = /^([\w-]+:).*\r?\nLine \|\r?\n.*\r?\n +\| +~+ *\r?\n +\|/gm
 /** Cargo names the failed tests once more, after their panics. */
 const ROLL_CALL = /^failures:\n(?: +\S+\n)+/gm
 
@@ -70,7 +80,11 @@ const linesIn = (output: string): Array<string> =>
   withoutLabels(
     output
       .replace(COLOURS, "")
+      .replace(ENVELOPE, "")
+      .replace(TRAILER, "")
       .replace(WRAPPING, "")
+      .replace(PLACED_BELOW, "$2: $1")
+      .replace(QUOTED_SOURCE, "$1")
       .replace(ROLL_CALL, "")
       .replace(UNFORMATTED, "$1")
       .replace(HEADED, (_, place, rule, mark, text) => `${/[×✖]/.test(mark) ? "× " : ""}${place}: ${text} (${rule})`)

@@ -6,6 +6,27 @@ const noise = (line) => `${line}\n`.repeat(30)
 
 test.each([
   [
+    "Gemini CLI's shell",
+    "Output: Unit bot.service could not be found.\nExit Code: 4\nProcess Group PGID: 332",
+    "Unit bot.service could not be found.",
+  ],
+  ["Gemini CLI's shell, when nothing was printed", "Output: (empty)\nExit Code: 1\nProcess Group PGID: 332", ""],
+  [
+    "a command in a script of Codex",
+    'Script completed\nWall time 0.4 seconds\nOutput:\n{\n  "chunk_id": "f5",\n  "exit_code": 128,\n  "output": "\nfatal: no such path\n"\n}',
+    "fatal: no such path",
+  ],
+  [
+    "PowerShell's parser",
+    "ParserError: \nLine |\n   2 |  cd app && $a = 1\n     |               ~\n     | Unexpected token '='.\n<exited with exit code 1>",
+    "ParserError: Unexpected token '='.",
+  ],
+  [
+    "Ruff",
+    "F401 `os` imported but unused\n --> a.py:1:8\n  |\n1 | import os\n  |        ^^\n  |\nhelp: Remove it\n\nFound 1 error.\nNo fixes available.",
+    "a.py:1:8: F401 `os` imported but unused",
+  ],
+  [
     "Bun's tests behind a monorepo's runner",
     `${noise("@a/b:test: (pass) throws an error for unknown flags")}@a/b:test: error: expect(received).toBe(expected)\n@a/b:test: Expected: 0\n@a/b:test: Received: 1\n@a/b:test: (fail) exits\nerror: script "test" exited with code 1`,
     "(fail) exits error: expect(received).toBe(expected) Expected: 0 Received: 1",

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto"
 import { existsSync, readdirSync, symlinkSync, utimesSync } from "node:fs"
 import { basename } from "node:path"
 import { setTimeout } from "node:timers/promises"
@@ -237,6 +238,82 @@ describe("learnings import", () => {
     ["Bash", { command: "./with-db.sh npm test" }, "ok"],
     { say: "The tests need the database." },
   ]
+
+  const importIn = async (repo) => {
+    const { skipped } = await probative.importLearnings({ root: repo.root, paths: [repo.path("logs")] })
+    return { skipped, records: (await repo.recordsOf()).map(({ record }) => record) }
+  }
+
+  test("keeps Claude Code's note out of what the user said, and tells of a fix outside the repository", async () => {
+    const steps = [
+      "Build it",
+      ["Bash", { command: "make" }, "Exit code 2\nno config", true],
+      ["Write", { file_path: "/etc/app.conf", content: "a = 1" }, "ok"],
+      ["Bash", { command: "make" }, "ok"],
+      ["Bash", { command: "git push" }, `${REFUSAL}not yet\n\nNote: The user's next message may contain a wish.`, true],
+    ]
+    const [{ description }] = (await importIn(started({ "logs/a.jsonl": log("a", "/gone/app", steps) }))).records
+    expect(description).toContain("- On refusing Bash `git push`: not yet")
+    expect(description).not.toContain("next message")
+    expect(description).toContain("`make` failed, and succeeded after changes to files that are not listed")
+  })
+
+  test("takes Gemini CLI's sessions of this folder, in which a refusal is no failure", async () => {
+    const repo = started()
+    const chat = (sessionId, folder) => {
+      const call = (id, name, args, status, response) => ({
+        id,
+        name,
+        args,
+        status,
+        result: [{ functionResponse: { response } }],
+      })
+      const refusal = { error: "[Operation Cancelled] Reason: User denied execution." }
+      const toolCalls = [
+        call("1", "write_file", { file_path: `${folder}/src/a.ts`, content: "a b" }, "success", { output: "ok" }),
+        call("2", "run_shell_command", { command: "make" }, "cancelled", refusal),
+      ]
+      const messages = [
+        { id: "u", type: "user", content: `Do ${sessionId}` },
+        { id: "g", type: "gemini", content: "", toolCalls },
+        { id: "e", type: "gemini", content: "Done." },
+      ]
+      return JSON.stringify({ sessionId, projectHash: createHash("sha256").update(folder).digest("hex"), messages })
+    }
+    repo.write({ "logs/a.json": chat("a", repo.root), "logs/b.json": chat("b", "/gone/other") })
+    const { skipped, records } = await importIn(repo)
+    expect(skipped.elsewhere).toBe(1)
+    expect(records.map(({ files }) => files)).toEqual([["src/a.ts"]])
+    expect(records[0].description).toContain("run_shell_command: 1 denied")
+    expect(records[0].description).not.toContain("Operation Cancelled")
+  })
+
+  test("names the command that failed in a script of Codex, and passes over its reviewer of approvals", async () => {
+    const rollout = (id, text) => {
+      const result = JSON.stringify({ chunk_id: "7f", wall_time_seconds: 0.1, exit_code: 1, output: "no such host\n" })
+      const input = 'text(JSON.stringify(await tools.exec_command({ cmd: "app login" })))'
+      return [
+        ["session_meta", { id, cwd: "/gone/app", originator: "codex_cli_rs", cli_version: "0.144.0" }],
+        ["response_item", { type: "message", role: "user", content: [{ type: "input_text", text }] }],
+        ["event_msg", { type: "user_message", message: text }],
+        ["response_item", { type: "custom_tool_call", call_id: id, name: "exec", input }],
+        [
+          "response_item",
+          { type: "custom_tool_call_output", call_id: id, output: `Script completed\nOutput:\n${result}` },
+        ],
+      ]
+        .map(([type, payload]) => `${JSON.stringify({ timestamp: "2027-01-01T00:00:00Z", type, payload })}\n`)
+        .join("")
+    }
+    const review = "The following is the Codex agent history whose request action you are assessing."
+    const { skipped, records } = await importIn(
+      started({ "logs/a.jsonl": rollout("a", "Log in"), "logs/b.jsonl": rollout("b", review) }),
+    )
+    expect(skipped.empty).toBe(1)
+    expect(records.map(({ description }) => bulletsOf(description, "failures"))).toEqual([
+      ["exec: no such host (from `app login`)"],
+    ])
+  })
 
   test("hands over the session with lessons before a newer one that scores as high", async () => {
     const plain = [

@@ -1,3 +1,4 @@
+import { digestOf, hexOf } from "../../base/digest.ts"
 import { isObject, type JsonObject, usable, valueAt } from "../../base/values.ts"
 import type { Projection } from "../../syntax/json/projection.ts"
 import { pick } from "../atif/projection.ts"
@@ -33,7 +34,15 @@ const projectionFor = perNeeds((asked): Projection => {
   } as const
   const messages = { each: { fields: message } }
   return {
-    fields: { ...log.CALL_FIELDS, ...message, sessionId: true, kind: true, messages, $set: { fields: { messages } } },
+    fields: {
+      ...log.CALL_FIELDS,
+      ...message,
+      sessionId: true,
+      projectHash: true,
+      kind: true,
+      messages,
+      $set: { fields: { messages } },
+    },
   }
 })
 
@@ -72,8 +81,27 @@ const isAtWork = (row: unknown): boolean | undefined => {
   return listOf(valueAt(row, "content")).some((part) => valueAt(part, "functionResponse")) ? undefined : true
 }
 
+/** A log has only the SHA-256 of its project's folder, which is looked for above the paths that its calls name. */
+const folderOf = (hash: unknown, messages: Iterable<JsonObject>): string | undefined => {
+  const tried = new Set<string>()
+  for (const { toolCalls } of messages)
+    for (const call of listOf(toolCalls))
+      for (const key of ["file_path", "absolute_path", "dir_path", "path", "command"]) {
+        const text = textOf(valueAt(call, "args", key)).slice(0, 500)
+        for (const path of key === "command" ? (text.match(/\/[^\s"';|&]+/g) ?? []) : [text])
+          for (const { index } of `${path}/`.matchAll(/[/\\]/g)) {
+            const folder = path.slice(0, index)
+            if (!tried.has(folder) && hexOf(digestOf(folder)) === hash) return folder
+            tried.add(folder)
+          }
+      }
+  return undefined
+}
+
 class Session {
   id: string | undefined
+  private projectHash: unknown
+  private folder: string | undefined
   isSubagent = false
   readonly talk: Dialogue
   /** A mark for each message, since a copy may be taken in the middle of a turn. A later copy has them all. */
@@ -95,6 +123,7 @@ class Session {
   row(row: unknown, line: number): void {
     if (!isObject(row)) return log.reportBadRow(this.file, this.run, line)
     this.id ??= usable(row.sessionId)
+    this.projectHash ??= row.projectHash
     this.isSubagent ||= row.kind === "subagent"
     if (row.type === "user" || row.type === "gemini" || NOTICES.has(row.type)) this.messages.set(row.id ?? row, row)
     else if (row.toolCalls || log.looksLikeCall(row)) log.reportUnknown(this.file, this.run, line, "row", row.type)
@@ -105,6 +134,7 @@ class Session {
   }
 
   end(): void {
+    if (this.file.needs.arguments === true) this.folder = folderOf(this.projectHash, this.messages.values())
     for (const [at, row] of [...this.messages.values()].entries()) {
       if (row.type === "gemini") this.answer(row)
       else this.prompt(row)
@@ -154,6 +184,7 @@ class Session {
         reasoning: textOf(listOf(row.thoughts).map((thought) => valueAt(thought, "description"))),
         time: row.timestamp,
         model: usable(row.model),
+        folder: this.folder,
         metrics: isObject(row.tokens) ? metricsIn(row.tokens) : undefined,
       }),
       ...listed.flatMap(answerTo),
