@@ -1,4 +1,5 @@
 import { entryOf } from "../base/maps.ts"
+import { UNREAD_FORMAT } from "./formats/unread.ts"
 import type { Run, RunLabels, Spend } from "./run.ts"
 import { type Reading, type RunSource, runsOf, trialOf } from "./source.ts"
 
@@ -7,10 +8,18 @@ interface Shared {
   sources: Array<RunSource>
   /** What the trial's result records. */
   recorded?: Spend
+  /** The first file in a format that is not read. */
+  unread?: string
   isBegun?: boolean
 }
 
 type Share = Pick<Run, "spend" | "whole_trial">
+
+/** A harness may write such a file for each turn, so their number says nothing of that of the runs. */
+const isUnread = ({ trial }: RunSource, reading: Reading<unknown>): boolean =>
+  reading.status === "unreadable" &&
+  reading.finding.id === UNREAD_FORMAT &&
+  (trial?.result !== undefined || trial?.lostResult === true)
 
 /**
  * A trial without agent/trajectory.json may hold many runs, readable or not. Like the steps of a trial they count once
@@ -29,9 +38,15 @@ export class SharedTrials {
     const key = trialOf(source)
     if (key === undefined) return
     const trial = entryOf(this.trials, key, (): Shared => ({ sources: [] }))
+    if (isUnread(source, reading) && (trial.unread ??= source.real) !== source.real) return
     if (reading.status === "without_trace") trial.recorded = reading.spend ?? {}
     else if (reading.status === "unreadable") trial.sources.push(source)
     else runsOf(reading).forEach(() => trial.sources.push(source))
+  }
+
+  /** Whether another file of its trial stands for it. */
+  isSpokenFor(source: RunSource, reading: Reading<unknown>): boolean {
+    return isUnread(source, reading) && (this.trials.get(trialOf(source)!)?.unread ?? source.real) !== source.real
   }
 
   /** What takes the place of a run's own figures. Ask once for each run. */

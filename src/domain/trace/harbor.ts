@@ -237,9 +237,10 @@ export const knownOf = (
   const stated = kept ? kept.spend : given && spentBy(own, given)
   const costed = header?.cost_usd === undefined ? stated : { cost_usd: header.cost_usd, ...stated }
   const spend = header?.seconds === undefined ? costed : { seconds: header.seconds, ...costed }
+  const shared = kept?.trialId && { whole_trial: { id: kept.trialId, reward, exception: labels.exception } }
   if (whole === undefined) {
     const isLost = header !== undefined && (source.trial?.lostResult ?? kept?.lostResult)
-    return { labels, ...(spend && { spend }), ...(isLost && { findings: [lostResult(source.path)] }) }
+    return { labels, ...shared, ...(spend && { spend }), ...(isLost && { findings: [lostResult(source.path)] }) }
   }
   const odd = labels.reward === null ? rewards.findIndex((value) => value !== undefined) : -1
   const exception_info = exception === null ? null : { exception_type: exception }
@@ -264,7 +265,7 @@ export const knownOf = (
     },
     ...(name && { dataSet: { name, checksum } }),
     ...(spend && { spend }),
-    ...(isObject(whole_trial) && { whole_trial: endOf(whole_trial, rewardPath) }),
+    ...(isObject(whole_trial) ? { whole_trial: endOf(whole_trial, rewardPath) } : shared),
     ...(odd >= 0 && { findings: [oddReward(source.trial?.result ?? source.path, paths[odd]!, rewards[odd])] }),
   }
 }

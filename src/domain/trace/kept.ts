@@ -1,7 +1,8 @@
 // What `traces convert` keeps beside a run's steps, so that a gate gives the same verdict on the converted files.
+import { digestOf, hexOf } from "../base/digest.ts"
 import { isObject, type JsonObject, usable, valueAt } from "../base/values.ts"
 import { MARK } from "./identity.ts"
-import type { Spend } from "./run.ts"
+import type { Run, Spend } from "./run.ts"
 import type { Unseen } from "./source.ts"
 
 /** The key in the root's `extra`. */
@@ -16,6 +17,8 @@ export interface Kept {
   readonly inTrial: boolean
   /** The trial had Harbor's config.json, and no result.json. */
   readonly lostResult: boolean
+  /** Names its trial, where that held several runs or nothing else says that it was one. */
+  readonly trialId: string | undefined
   readonly spend: Spend | undefined
   readonly mark: string | undefined
   readonly ids: { readonly task_id: string; readonly run_id: string } | undefined
@@ -44,6 +47,7 @@ export const keptIn = (extra: unknown): Kept | undefined => {
     task: usable(kept.task),
     inTrial: kept.in_trial === true || kept.lost_result === true,
     lostResult: kept.lost_result === true,
+    trialId: usable(kept.trial_id),
     result: isObject(result) ? result : undefined,
     spend: isObject(spend)
       ? Object.fromEntries(SPEND_KEYS.filter((key) => Number.isFinite(spend[key])).map((key) => [key, spend[key]]))
@@ -62,12 +66,17 @@ export const keptIn = (extra: unknown): Kept | undefined => {
   }
 }
 
-/** A converted root, with the name that its task got once all files were read. */
-export const withKeptTask = (root: JsonObject, task: string | null): JsonObject => {
+/** The id may be a folder's path, which stays out of the file. */
+const trialIdOf = (id: string | undefined) => id && hexOf(digestOf(id)).slice(0, 16)
+
+/** A converted root, with what was settled once all files were read: its task's name, and its share of a trial. */
+export const withSettled = (root: JsonObject, run: Run): JsonObject => {
   const kept = valueAt(root.extra, KEPT)
-  if (!isObject(root.extra) || !isObject(kept) || kept.task === task) return root
-  const result = isObject(kept.result) ? { ...kept.result, task_name: task } : undefined
-  return { ...root, extra: { ...root.extra, [KEPT]: { ...kept, task, result } } }
+  if (!isObject(root.extra) || !isObject(kept)) return root
+  const { task, spend } = run
+  const trial_id = trialIdOf(run.whole_trial?.id)
+  const result = isObject(kept.result) && kept.task !== task ? { ...kept.result, task_name: task } : kept.result
+  return { ...root, extra: { ...root.extra, [KEPT]: { ...kept, task, result, spend, trial_id } } }
 }
 
 const WHY = {
@@ -77,7 +86,7 @@ const WHY = {
 
 /** The ATIF document that stands for `count` inputs of which no run could be read. */
 export const placeholderFor = (unseen: Unseen, count: number): JsonObject => {
-  const { status, labels, spend, result } = unseen
+  const { status, labels, spend, result, trial, whole_trial } = unseen
   const why = unseen.status === "unreadable" ? unseen.finding.message : WHY[unseen.status]
   return {
     schema_version: "ATIF-v1.8",
@@ -89,6 +98,7 @@ export const placeholderFor = (unseen: Unseen, count: number): JsonObject => {
         task: labels.task,
         result,
         spend,
+        trial_id: trialIdOf(whole_trial?.id ?? (status === "unreadable" ? trial?.folder : undefined)),
         unseen: {
           status,
           count,

@@ -48,7 +48,7 @@ export const gradeOf = (outcome: Trialled<unknown>, passMark?: number): Grade =>
   return {
     is_trial:
       labels.has_result ||
-      trial !== undefined ||
+      (trial ?? whole) !== undefined ||
       (outcome.status === "read"
         ? outcome.run.in_trial === true
         : outcome.status === "without_trace" && !outcome.empty),

@@ -7,7 +7,7 @@ import { childPath, echoPath } from "../../domain/base/paths.ts"
 import { worded } from "../../domain/base/worded.ts"
 import { shortHash } from "../../domain/coverage/measure/methods.ts"
 import { isUnseen, type Outcome } from "../../domain/trace/accounting.ts"
-import { placeholderFor, withKeptTask } from "../../domain/trace/kept.ts"
+import { placeholderFor, withSettled } from "../../domain/trace/kept.ts"
 import type { TraceConversion } from "../../domain/trace/reports.ts"
 import type { Run } from "../../domain/trace/run.ts"
 import { isInTrial, type Unseen } from "../../domain/trace/source.ts"
@@ -134,7 +134,7 @@ export const convertTraces = Effect.fn("convertTraces")(
     const files = yield* Effect.forEach(
       runs,
       Effect.fnUntraced(function* ({ run, value }, index) {
-        const main = { ...value.main, header: withKeptTask(value.main.header, run.task) }
+        const main = { ...value.main, header: withSettled(value.main.header, run) }
         const [target, pieces] = [targets[index], documentOf(fs.disk, main)]
         if (target) yield* fs.attempt("write", target, (disk) => writeWhole(disk, target, pieces))
         else for (const piece of pieces) yield* onText!(piece)

@@ -179,6 +179,7 @@ export const settle = <A, E, R>(
       if (result.status === "several" && result.runs.length === 0) return [{ status: "other_file", path: input.path }]
       if (result.status === "several") return result.runs.map((one) => ofRun(one, { ...input, keys: [one.key] }))
       if (result.status === "other_file") return [result]
+      if (sharing.isSpokenFor(input, result)) return [{ status: "other_file", path: input.path }]
       const { count = 1, ...known } = { ...result, ...sharing.shareOf(input, result.labels, result) }
       const needsTrial = input.trial && (input.trial.step !== undefined || !known.labels.has_result)
       const unseen = needsTrial ? { ...known, trial: input.trial } : known

@@ -4,6 +4,7 @@ import { compareRuns } from "../../../src/pipelines/compare/compare.ts"
 import { scan } from "../../../src/pipelines/scan/scan.ts"
 import { scanShard } from "../../../src/pipelines/scan/shards.ts"
 import { traceTable } from "../../../src/pipelines/scan/table.ts"
+import { convertTraces } from "../../../src/pipelines/traces/convert.ts"
 import { findInTraces } from "../../../src/pipelines/traces/find.ts"
 import { traceStats } from "../../../src/pipelines/traces/stats.ts"
 import { inMemory } from "../../support/inMemory.ts"
@@ -47,6 +48,46 @@ it.each([
   expect(causes).toMatchObject([{ id: "all_tests_failed", run_count: 1, cost_usd: 2 }])
   expect(failing_tests).toMatchObject([{ run_count: 1, of: 1 }])
   expect((await run(traceStats({ paths, by: ["job"] }))).groups).toMatchObject([{ trials: 2, passed: 1 }])
+})
+
+const UNREAD = JSON.stringify({
+  summary: { role: "assistant", tool_calls: [{ function: { name: "ls", arguments: "{}" } }] },
+})
+
+/** A passing and a failing trial, one that has lost its result, and one that is missing. */
+const withFilesForTraces = (content) =>
+  inMemory({
+    "job/result.json": JSON.stringify({ n_total_trials: 4 }),
+    ...graded("job/a", "a", 1, costing(2), null),
+    ...graded("job/b", "b", 0, costing(1)),
+    "job/c/config.json": JSON.stringify({ trial_name: "c" }),
+    ...Object.fromEntries(
+      ["a", "c"].flatMap((trial) =>
+        ["x", "y", "z"].map((name) => [`job/${trial}/agent/${name}.json`, content(trial + name)]),
+      ),
+    ),
+  })
+
+it.each([
+  ["unreadable files", () => "{"],
+  ["files in a format that is not read", () => UNREAD],
+  ["traces", (name) => ran(`ls ${name}`)],
+])("a trial with several %s counts the same once converted", async (_, content) => {
+  const { run } = withFilesForTraces(content)
+  await run(convertTraces({ paths, outDir: "converted" }))
+  const raw = await run(scan({ paths, failOn: "error" }))
+  const converted = await run(scan({ paths: ["converted"], failOn: "error" }))
+  expect(raw.outcomes).toMatchObject({ trials: 3, passed: 1, unknown: 1, cost_usd: 3 })
+  expect(converted.outcomes).toEqual(raw.outcomes)
+  expect(converted.gates).toEqual(raw.gates)
+})
+
+it("to a gate, a trial's files in a format that is not read are one unknown run", async () => {
+  const { gates, traces } = await withFilesForTraces(() => UNREAD).run(scan({ paths, failOn: "error" }))
+  expect(traces.unreadable.map(({ finding }) => finding.id)).toEqual(["trace.unread_format", "trace.unread_format"])
+  expect(gates).toMatchObject([
+    { status: "inconclusive", message: expect.stringMatching(/^0 of 4 runs .* 3 more are/) },
+  ])
 })
 
 it("the table of runs lists trials that left only their results", async () => {
