@@ -1,18 +1,13 @@
 import type { Finding } from "../base/finding.ts"
 import { type Allowance, type Gate, withoutRuns } from "../base/gates.ts"
-import { worded } from "../base/worded.ts"
-import { UNDECIDED, unseenStanding } from "../coverage/gates/GateTally.ts"
+import { UNDECIDED, unseenStanding, whyUnclear } from "../coverage/gates/GateTally.ts"
 import { limitGates } from "../coverage/gates/limitGates.ts"
 import { LimitTally, type Standing } from "../coverage/gates/LimitTally.ts"
-import { DOUBTS } from "../matcher/doubts.ts"
 import { SEVERITIES } from "../settings/chooseDetectors.ts"
 import type { Detector } from "../settings/detectors.ts"
 import type { Limit } from "../settings/limits.ts"
 import type { Unseen } from "../trace/source.ts"
 import { detectionIn, type ScanRow } from "./row.ts"
-
-const reasonFor = (row: ScanRow, id: string): string =>
-  worded`\`${id}\` is unclear, since ${DOUBTS[row.detectors![id]!.doubt ?? "unclear_match"]} (--explain ${id} shows where)`
 
 /** The gate of `failOn`, and one for each detector that has a limit of its own. */
 export class ScanGates {
@@ -43,7 +38,7 @@ export class ScanGates {
     const where = (status: string) => this.tally.names.filter((id) => detectionIn(row, id) === status)
     return {
       broken: where("fired"),
-      unknown: where("unclear").map((id) => [id, reasonFor(row, id)]),
+      unknown: where("unclear").map((id) => [id, whyUnclear(id, row.detectors![id]!.doubt ?? "unclear_match")]),
       mark: row.mark,
     }
   }

@@ -90,6 +90,13 @@ it("to a gate, a trial's files in a format that is not read are one unknown run"
   ])
 })
 
+it("a gate sends the reader to the finding that says what an incomplete run lacks", async () => {
+  const { run } = inMemory(graded("job/a", "a", 1, {}, { ...ran("ls"), continued_trajectory_ref: "gone.json" }))
+  const { gates, findings } = await run(scan({ paths, failOn: "error" }))
+  expect(gates[0].message).toContain("part of the run cannot be seen (the findings say which part")
+  expect(findings).toMatchObject([{ id: "trace.dangling" }])
+})
+
 it("the table of runs lists trials that left only their results", async () => {
   const { run } = inMemory(graded("job/a", "a", 1, costing(2), null))
   expect(await run(traceTable({ paths }))).toMatchObject({ row_count: 1 })

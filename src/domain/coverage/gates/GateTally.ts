@@ -34,10 +34,15 @@ export const unseenStanding = (unseen: Unseen, names: ReadonlyArray<string>): St
 export const UNDECIDED = worded`the run lacks a label that --where tests, so it may belong: see its result.json`
 
 const REPAIRS: Partial<Record<Doubt, string>> = {
+  incomplete_run: "the findings say which part, and how to get it",
   no_reward: "verify the trial again, or set `reward.path`",
   respelt_argument: "spell it as the calls do, or give both names under `any`",
   timeout: "simplify the pattern",
 }
+
+/** Why the trace cannot decide an item or a detector, and what would settle it. */
+export const whyUnclear = (name: string, doubt: Doubt): string =>
+  `\`${name}\` is unclear, since ${DOUBTS[doubt]} (${REPAIRS[doubt] ?? worded`--explain ${name} shows where`})`
 
 const OF_JUDGE: Readonly<Record<JudgeDoubt, (item: string) => string>> = {
   not_asked: (item) =>
@@ -56,7 +61,7 @@ const isOfJudge = (doubt: MayBreak["doubt"]): doubt is JudgeDoubt => doubt in OF
 export const reasonFor = ({ item, doubt, tool, called }: MayBreak): string => {
   if (isOfJudge(doubt)) return OF_JUDGE[doubt](item)
   return called === undefined
-    ? `\`${item}\` is unclear, since ${DOUBTS[doubt]} (${REPAIRS[doubt] ?? worded`--explain ${item} shows where`})`
+    ? whyUnclear(item, doubt)
     : `the run calls ${called}, which looks like \`${tool}\` of \`${item}\`: list it among that tool's aliases in the settings, or give each a tool item if they differ (for a prohibited one, \`known_names\` will do)`
 }
 
