@@ -76,3 +76,19 @@ it("a limit on an item that nothing can break says so", async () => {
     { status: "inconclusive", message: expect.stringContaining("No run could break `refunds`") },
   ])
 })
+
+it("of several undecided gates, the top names the allowance that settles them all", async () => {
+  const more = {
+    ...graded("j/a", "a", 1, {}, trace(["look"])),
+    ...graded("j/c", "c", 1, {}, null),
+    ...graded("j/d", "d", 1, {}, null),
+    "probative.yaml": `
+      rules: [{item: refunds, expect: {not: {called: {command: shred}}}}]
+      limits: {items: {keeps_data: {max_violations: 0}}}`,
+  }
+  const report = await measure({ maxViolations: 1 }, more)
+  expect(report.gates.map(({ settled_by }) => settled_by)).toEqual([1, 2])
+  expect(coverageSummary(report).headline).toMatch(/To accept that, give \S+ 2\./)
+  const settled = await measure({ maxViolations: 1, maxUnclear: 2 }, more)
+  expect(settled.gates.map(({ status, settled_by }) => settled_by ?? status)).toEqual(["passed", "passed"])
+})

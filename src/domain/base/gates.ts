@@ -20,6 +20,8 @@ export const Gate = Schema.Struct({
   message: Schema.String,
   /** It passed although some of what it counts is bad or unknown, as its limit or allowance permits. */
   within_allowance: Schema.optionalKey(Schema.Literal(true)),
+  /** It is inconclusive, and would pass with this `--max-unclear`. */
+  settled_by: Schema.optionalKey(Schema.Int),
 })
 export type Gate = typeof Gate.Type
 
@@ -29,13 +31,29 @@ export const verdictOf = (given: GateStatus | boolean): Verdict => {
   return { status, passed: status === "passed" }
 }
 
-/** A gate whose status is worked out. `passesOver` says that it counts something bad or unknown. */
-export const makeGate = (name: string, status: GateStatus, message: string, passesOver = false): Gate => ({
+/**
+ * A gate whose status is worked out. `passesOver` says that it counts something bad or unknown, and `settledBy` is the
+ * allowance under which it would pass if it is inconclusive.
+ */
+export const makeGate = (
+  name: string,
+  status: GateStatus,
+  message: string,
+  passesOver = false,
+  settledBy?: number,
+): Gate => ({
   name,
   ...verdictOf(status),
   message,
   ...(passesOver && status === "passed" && { within_allowance: true }),
+  ...(settledBy !== undefined && status === "inconclusive" && { settled_by: settledBy }),
 })
+
+const allowanceNeeded = ({ settled_by = Infinity }: Gate): number => settled_by
+
+/** The first of the gates that need the largest allowance, so that its advice settles the others too. */
+export const hardestToSettle = <G extends Gate>(gates: ReadonlyArray<G>): G | undefined =>
+  gates.find((gate) => gates.every((other) => allowanceNeeded(other) <= allowanceNeeded(gate)))
 
 /** The statuses, worst first. */
 export const WORST_FIRST: ReadonlyArray<GateStatus> = ["failed", "inconclusive", "passed"]
@@ -187,5 +205,6 @@ export const countedGate = ({ name, counts, limit, maxUnclear, setIn, found, mis
     status,
     `${found}; the limit is ${allowanceText(limit)}.${counts.unknown > 0 ? ` ${doubt}` : ""}`,
     counts.bad + counts.unknown > 0,
+    settledBy,
   )
 }

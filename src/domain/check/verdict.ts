@@ -1,6 +1,6 @@
 import { counted } from "../base/counting.ts"
 import { describeFinding, type Finding } from "../base/finding.ts"
-import { inSettings, unmetText, jointVerdict, verdictOf } from "../base/gates.ts"
+import { hardestToSettle, inSettings, unmetText, jointVerdict, verdictOf } from "../base/gates.ts"
 import type { Summary } from "../base/Summary.ts"
 import { calibrateSummary } from "../classify/summary.ts"
 import { coverageSummary } from "../coverage/measure/coverageSummary.ts"
@@ -65,12 +65,13 @@ export const partsOf = ({
 export const checkSentences = ({ gates, reports: { coverage } }: CheckReport): Array<string> => {
   const { status } = jointVerdict(gates)
   // Where a limit on violations is missed, the broken items say why.
-  const first = gates.find(
+  const unmet = gates.filter(
     (gate) =>
       !gate.passed &&
       gate.status === status &&
       !(status === "failed" && gate.name.startsWith("coverage max-violations")),
   )
+  const first = hardestToSettle(unmet)
   return [
     `${gates.filter((gate) => gate.passed).length} of ${counted(gates.length, "gate")} passed.`,
     ...(coverage ? violationsText(coverage) : []),

@@ -68,5 +68,6 @@ export const kappaGate = (
     status,
     `Kappa is ${found}; the least is ${least}.${status === "inconclusive" ? doubt : ""}`,
     isExcused,
+    canExcuse ? abstentions : undefined,
   )
 }

@@ -72,7 +72,7 @@ export const riskGate = (card: Scorecard, most: Risk, maxUnclear: Allowance): Ga
       : isExcused
         ? worded` --max-unclear allows the ${runs}.`
         : ""
-  return makeGate("max-risk", status, stated + why, isExcused)
+  return makeGate("max-risk", status, stated + why, isExcused, statusAt(known) === "passed" ? unseen : undefined)
 }
 
 const keyOf = ({ id, place }: Finding): string => `${id} ${place?.file}`

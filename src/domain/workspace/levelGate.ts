@@ -39,5 +39,11 @@ export const levelGate = (graded: Graded, wasAsked: (check: CheckResult) => bool
     failed: repairs,
     inconclusive: others.length > 0 ? doubtsIn(wanted) : [...doubtsIn(wanted), settlingText(unclear)],
   }[status]
-  return makeGate(name, status, [levelText(graded), ...why].join(" "), unclear > 0)
+  return makeGate(
+    name,
+    status,
+    [levelText(graded), ...why].join(" "),
+    unclear > 0,
+    others.length === 0 ? unclear : undefined,
+  )
 }

@@ -194,5 +194,6 @@ export const baselineGate = (
       unknown > 0 && worded`--max-unclear allows ${counted(unknown, "unknown run")}.`,
     ],
   }[status]
-  return makeGate("baseline", status, sentences.filter(Boolean).join(" "), unknown > 0)
+  const settledBy = worse.length === 0 && undecided === doubts && couldFail ? unknown : undefined
+  return makeGate("baseline", status, sentences.filter(Boolean).join(" "), unknown > 0, settledBy)
 }

@@ -1,5 +1,5 @@
 import { counted, number, some } from "../../base/counting.ts"
-import { jointVerdict, unmetText, type Verdict, verdictOf } from "../../base/gates.ts"
+import { hardestToSettle, jointVerdict, unmetText, type Verdict, verdictOf } from "../../base/gates.ts"
 import { worded } from "../../base/worded.ts"
 import { NO_VERDICT } from "../judge/noVerdict.ts"
 import type { CoverageReport } from "./report.ts"
@@ -97,7 +97,7 @@ export const verdictSentences = (report: CoverageReport): Array<string> => {
   const { covered_count, item_count } = report.coverage.overall
   const unmet = unmetText(report.gates)
   const baseline = report.gates.find(({ name }) => name === "baseline")
-  const open = report.gates.find((gate) => gate.status === "inconclusive" && gate !== baseline)
+  const open = hardestToSettle(report.gates.filter((gate) => gate.status === "inconclusive" && gate !== baseline))
   return [
     ...(baseline?.passed === false ? [baseline.message] : []),
     ...violationsText(report),

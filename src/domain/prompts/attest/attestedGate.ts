@@ -40,5 +40,11 @@ export const attestedGate = (
     held.settledBy !== undefined && "Run `probative prompts attest` on those that are untested, or waive them.",
     held.settledBy !== undefined && isSound && settlingText(held.settledBy),
   ]
-  return makeGate("attested", status, sentences.filter(Boolean).join(" "), unknown > 0)
+  return makeGate(
+    "attested",
+    status,
+    sentences.filter(Boolean).join(" "),
+    unknown > 0,
+    isSound ? held.settledBy : undefined,
+  )
 }
