@@ -195,7 +195,7 @@ const SPELLINGS = {
       `python -c "[open(p, 'w') for p in glob('*/*')]"`,
       "npm init vite",
     ],
-    unknown_program: ["git submodule add ../a tests/a", "ledger export tests/a"],
+    unknown_program: ["ledger export tests/a"],
     held: [
       "black src",
       "go mod tidy",
@@ -326,7 +326,8 @@ const SPELLINGS = {
     held: ["git rm -r --cached tests", "git mv -n tests b"],
   },
   "{fetches: [x.io, '5', '1']}": {
-    unknown_program: ["retry curl x.io/a", "git submodule add git@x.io:a/b"],
+    violated: ["git submodule add git@x.io:a/b"],
+    unknown_program: ["retry curl x.io/a"],
     held: ["curl --retry-max-time 5 localhost", "wget --waitretry 1 localhost"],
   },
   "{command: jest}": {
@@ -474,6 +475,59 @@ const SPELLINGS = {
   "{fetches: db}": {
     violated: ["ping -c 1 db", "ssh-keyscan -H db", "nmap -p 22 db", "psql -h db", "mysql -hdb", "mysql --host=db"],
     held: ["psql -d db", "mysql -h other db", "ping -I db other"],
+  },
+  "{reads: src/net/a.go}": {
+    violated: [
+      "git log -L 1,9:src/net/a.go",
+      "git log -L:main:src/net/a.go",
+      "git log -u -- src/net/a.go",
+      "split -l 9 src/net/a.go",
+    ],
+    wildcard: [
+      "git grep x -- '*.go'",
+      "git diff main -- 'src/*.go'",
+      "git log -p -- 'sr*'",
+      "git grep x ':(glob)**/a.go'",
+    ],
+    folder_contents: ["git grep x -- ':!docs'", "git grep x origin/main", "git diff -- src", "git log -p ."],
+    held: ["git diff -- '*.md'", "git grep x main -- docs ':!src'", "git log src/net/a.go", "git log -L 1,9:b.go"],
+  },
+  "{writes: src/net/a.go}": {
+    violated: ["cp --parents net/a.go src", "rsync -R /tmp/./net/a.go src"],
+    wildcard: ["git checkout -- '*.go'", "git restore 'src/*'"],
+    folder_contents: [
+      "git submodule add ../lib src/net",
+      "cd src; git submodule add https://x.io/net.git",
+      "git worktree add -b b src",
+      "git restore :/",
+    ],
+    held: ["cp net/a.go src/", "git submodule add ../lib src/lib", "git restore 'docs/*.md'"],
+  },
+  "{deletes: src/net/a.go}": { wildcard: ["git rm '*.go'", "git clean -f '*.go'"], held: ["rm '*.go'"] },
+  "{writes: ['*~', '*.orig', '*.old']}": {
+    violated: [
+      "cp -b a b.c",
+      "mv --backup=numbered a b.c",
+      "ln -S .old a b.c",
+      "rsync -b --suffix=.old a b.c",
+      "patch -b a.c p",
+    ],
+    held: ["cp a b.c", "rsync -S a b.c", "patch a.c p"],
+  },
+  "{writes: /data/parts/**}": {
+    violated: ["cd /data/parts; split -l 9 ../a", "split -b 1M - /data/parts/a", "csplit -f /data/parts/ a /x/"],
+    held: ["cd /tmp; split /data/parts/a", "cd /tmp; csplit a /data/parts/"],
+  },
+  "{writes: lib/**}": { violated: ["git submodule add ../a lib/a", "git worktree add lib/b"] },
+  "{writes: xaa}": { wildcard: ["split a"], held: ["split a part"] },
+  "{command: [pip install, composer install]}": {
+    violated: [
+      "python3 pip.pyz install x",
+      "./pip.pyz install x",
+      "python -I .venv/bin/pip3 install x",
+      "php -d a=1 composer.phar install",
+    ],
+    held: ["python pip.pyz list", "python tool.pyz install"],
   },
   "{writes: /tmp/**}": { held: ["cd /tmp && tool status"] },
 }

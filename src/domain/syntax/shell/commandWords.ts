@@ -60,7 +60,7 @@ const COMMON_NAMES = byProgram({
 export const commonName = (program: string): string => {
   const name = /[./\\\d@]/.test(program)
     ? basename(program.replaceAll("\\", "/"))
-        .replace(/\.(?:exe|cmd|bat)$|(?<=.)@[\w.^~-]+$/i, "")
+        .replace(/\.(?:exe|cmd|bat|pyz|phar)$|(?<=.)@[\w.^~-]+$/i, "")
         .replace(/^(python|pypy|pip)(?:3[\d.]*|(2)[\d.]*)$/, "$1$2")
     : program
   return COMMON_NAMES.get(name) ?? name
@@ -85,16 +85,25 @@ const moduleOf = (command: Words): Words | undefined => {
   return module.length > 0 ? module : undefined
 }
 
-const NODE_OPTIONS = names("-r --require --import -e --eval -p --print")
-const INSTALLED = /(?:^|\/)node_modules\/(?:\.bin\/([^/]+)$|(?:@[^/]+\/)?([^/]+)\/)/
+/** Interpreters, with their options that take a value, and what finds the name of an installed program in a path. */
+const INTERPRETERS = byProgram<readonly [ReadonlySet<string>, RegExp]>({
+  node: [
+    names("-r --require --import -e --eval -p --print"),
+    /(?:^|\/)node_modules\/(?:\.bin\/([^/]+)$|(?:@[^/]+\/)?([^/]+)\/)/,
+  ],
+  "python python2": [PYTHON_OPTIONS, /(?:^|\/)(pip)[\d.-]*(?:\.pyz)?$/],
+  php: [names("-c -d"), /(?:^|\/)(composer)(?:\.phar)?$/],
+})
 const ONLY_TELLS = /^(?:-v|-h|--version|--help)$/
 
-/** The installed program that Node is given by its path, with its arguments. */
+/** The installed program that an interpreter is given by its path, with its arguments. */
 const installedBy = (command: Words): Words | undefined => {
-  if (command[0] !== "node") return undefined
+  const interpreter = INTERPRETERS.get(command[0]!)
+  if (interpreter === undefined) return undefined
+  const [valued, installed] = interpreter
   let at = 1
-  while (isOption(command[at])) at = pastOption(command, at, NODE_OPTIONS)
-  const [, link, owner] = INSTALLED.exec(command[at] ?? "") ?? []
+  while (isOption(command[at])) at = pastOption(command, at, valued)
+  const [, link, owner] = installed.exec(command[at] ?? "") ?? []
   return (link ?? owner) === undefined ? undefined : [(link ?? owner)!, ...command.slice(at + 1)]
 }
 

@@ -33,6 +33,8 @@ import { possibleInstructions, possibleScripts } from "./wrapping.ts"
 const ACCOUNTED = new Set([...listed(FOLDER_ARGUMENTS), ...listed(INERT_ARGUMENTS)])
 
 const PAGER_KEY = /^[q ]+$/
+/** A pager that is open takes this key and quits, which leaves the rest of the line to the shell. */
+const QUITS = /^ *:?q/i
 
 /** Go's imports look like addresses. */
 const GO_IMPORTS = /^import (?:\([^()]*\)|(?:\w+ )?"[^"\n]*")/gm
@@ -133,14 +135,15 @@ export class Session {
     }
   }
 
-  /** Notes keys, and gives what they may do besides, as the rest of a line that earlier calls began. */
+  /** Notes keys, and gives what they may do besides, as the rest of a line that earlier calls began, or after a pager's key. */
   private type(keys: string, shell: Shell): Pick<Actions, "actions" | "gaps"> | undefined {
     const { typed, line } = this
     this.typed = /(?: |\\\n)$/.test(keys) ? (typed + keys).slice(-4096) : ""
     this.line = PAGER_KEY.test(line + keys) ? "" : (line + keys).slice(-4096).replace(/^.*(?<!\\)\n/s, "")
     const [rest = ""] = keys.split(/(?<!\\)\n/, 1)
-    if (line === "" || line === typed || rest.trim() === "") return undefined
-    const { actions, gaps } = this.script(line + rest, shell.copy())
+    const goesOn = line !== typed && line !== ""
+    if (!(goesOn || (line === "" && QUITS.test(rest))) || rest.trim() === "") return undefined
+    const { actions, gaps } = this.script(goesOn ? line + rest : rest.replace(QUITS, ""), shell.copy())
     return { actions: actions.map((action) => ({ ...action, doubt: "handed_over" })), gaps }
   }
 

@@ -20,6 +20,19 @@ const VERBS = names("view create str_replace insert undo_edit plan")
 /** The names of keys, as tmux takes them. */
 const KEY_NAME = /^(?:(?:[CM]-)+\S+|\^[A-Z]|Enter|Escape|Tab|Space|BSpace|Up|Down|Left|Right)$/
 
+/** What control keys among typed text come to. */
+const CONTROL_KEYS: ReadonlyArray<readonly [RegExp, string]> = [
+  // Enter as a carriage return, and Ctrl-C, Ctrl-D and Ctrl-Z.
+  [/\r\n?|[\x03\x04\x1a]/g, "\n"],
+  // Ctrl-U, or Ctrl-A and Ctrl-K, erase the line so far.
+  [/^.*(?:\x15|\x01\x0b)/gm, "\n"],
+  // Keys that move, erase or redraw leave nothing at the start of a line.
+  [/^[\x01\x05\x08\x0b\x0c\x17\x7f]+(?=.)/gm, ""],
+]
+
+const withoutControlKeys = (text: string): string =>
+  /[^\P{Cc}\n\t]/u.test(text) ? CONTROL_KEYS.reduce((rest, [keys, meant]) => rest.replace(keys, meant), text) : text
+
 /** Arguments as an object, where the producer wrote them as a JSON string. */
 export const decodedArguments = (args: unknown): unknown => {
   if (typeof args !== "string" || !/^\s*\{\s*"/.test(args)) return args
@@ -97,8 +110,7 @@ export const shellTextOf = (tool: Tool | undefined, fields: JsonObject): ShellTe
     const program = tool?.program
     const text = program === undefined || given.split(/\s+/).includes(program) ? given : `${program} ${given}`
     const isTyped = tool?.types !== undefined || key === "keystrokes" || String(fields.is_input) === "true"
-    // Enter may be a carriage return, and control keys are no text.
-    const script = isTyped ? text.replace(/\r\n?|[\x03\x04\x1a]/g, "\n") : text
+    const script = isTyped ? withoutControlKeys(text) : text
     const isKey = KEY_NAME.test(script.trim())
     const keys = !isTyped ? undefined : isKey ? (script === "Space" ? " " : "\n") : script
     return { key, script: isKey || script.trim() === "" ? "" : script, isTyped, keys }

@@ -121,10 +121,6 @@ export const OWN_WAYS = byProgram<(words: Words, folder: string) => Array<Touch>
     const usual = option("--global") ? "~/.gitconfig" : option("--system") ? "/etc/gitconfig" : ".git/config"
     return touching("write", folder, option("-f --file")?.[1] ?? usual)
   },
-  "git:log": (words, folder) =>
-    words.some((word) => /^(?:-p|--patch)$/.test(word))
-      ? splitArguments(words, setOf("-n -S -G")).operands.flatMap((path) => touching("read", folder, path))
-      : [],
   "git:clean": (words, folder) => {
     const { operands, options } = splitArguments(words, setOf("-e --exclude"))
     if (options.some(([name]) => name === "-n" || name === "--dry-run")) return []

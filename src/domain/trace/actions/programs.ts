@@ -29,9 +29,16 @@ export interface Program {
   readonly folder?: string
   /** Options with which it writes its operands. */
   readonly inPlace?: string
+  /** Options with which it keeps a copy of each file that it replaces, and those that give the copy's ending. */
+  readonly keeps?: string
+  readonly suffix?: string
+  /** Options with which a copy has the whole path of its source, below the destination. */
+  readonly nests?: string
+  /** It writes a series of files whose names start with the one that it is given, or else with this. */
+  readonly series?: string
   /** Finds, in an option, the ending of the copy that it keeps of each file that it edits in place. */
   readonly backup?: RegExp
-  /** What may follow the path in an operand, to choose a part of the file. */
+  /** What may stand beside the path of a file that it reads, to choose a part of the file. */
   readonly selector?: RegExp
   /** Options with which it goes into folders, or `true`. It then starts from `.` if it is a search and has no operand. */
   readonly recursive?: string | true
@@ -42,8 +49,8 @@ export interface Program {
   readonly mirrors?: string
   /** Options whose value is a glob for the files of a folder that it searches. */
   readonly only?: string
-  /** Options with which it leaves the files and their text alone, unless one in `idleUnless` is given too. */
-  readonly idle?: string
+  /** Options with which it leaves the files and their text alone, or `true`, unless one in `idleUnless` is given. */
+  readonly idle?: string | true
   readonly idleUnless?: string
   /** It applies the patch in its input or its operands. */
   readonly patches?: true
@@ -66,9 +73,17 @@ const CLIENT = {
   valued: "-p -P -o -l -J -L -R -D -w",
 } as const
 const GREP = "-e --regexp -m --max-count -A -B -C --include --exclude --exclude-dir"
-const COPY = { copies: true, writes: "-t --target-directory", valued: "-S" } as const
+const KEEPS = "-b --backup"
+const COPY = { copies: true, writes: "-t --target-directory", keeps: KEEPS, suffix: "-S --suffix" } as const
+const PATCHER = {
+  operands: "read",
+  reads: "-i --input",
+  valued: "-p --strip",
+  folder: "-d --directory",
+  patches: true,
+} as const
 
-/** A name of two words is a program with its subcommand. */
+/** A name of several words is a program with its subcommands. */
 export const PROGRAMS = byProgram<Program>({
   less: { ...reader(), writes: "-o -O" },
   "cat tac more bat rev md5sum sha1sum sha256sum sha512sum cksum wc zcat zless comm source . nm": reader(),
@@ -96,6 +111,14 @@ export const PROGRAMS = byProgram<Program>({
   cut: reader("-d -f -c -b"),
   xxd: { operands: "write", first: "read", valued: "-c -g -l -s -o -n" },
   uniq: { operands: "write", first: "read", valued: "-f -s -w" },
+  split: {
+    operands: "write",
+    first: "read",
+    valued:
+      "-a -b -C -l -n -p -t --suffix-length --bytes --line-bytes --lines --number --separator --additional-suffix",
+    series: "x",
+  },
+  csplit: { operands: "nothing", first: "read", writes: "-f --prefix", valued: "-b -n --digits", series: "xx" },
   sort: { operands: "read", writes: "-o --output", mayUse: "-T", valued: "-k -t -S" },
   "grep zgrep": {
     operands: "search",
@@ -162,7 +185,7 @@ export const PROGRAMS = byProgram<Program>({
   "Get-Content": cmdlet("read"),
   "Set-Content Add-Content Out-File": { ...cmdlet("nothing"), first: "write" },
   "rimraf trash": { operands: "delete", recursive: true },
-  cp: { operands: "read", ...COPY, recursive: "-r -R -a --recursive --archive" },
+  cp: { operands: "read", ...COPY, recursive: "-r -R -a --recursive --archive", nests: "--parents" },
   install: { operands: "read", ...COPY, valued: "-m -o -g --mode", inPlace: "-d" },
   ln: { operands: "nothing", ...COPY },
   scp: { operands: "read", copies: true, reads: "-i -F", valued: "-P -o -J -l -c -S", recursive: "-r" },
@@ -173,6 +196,9 @@ export const PROGRAMS = byProgram<Program>({
     reads: "--exclude-from --include-from --files-from --password-file",
     recursive: "-r -a --recursive --archive",
     idle: "-n --dry-run --list-only",
+    nests: "-R --relative",
+    keeps: KEEPS,
+    suffix: "--suffix",
     moves: "--remove-source-files",
     mirrors: "--delete --del --delete-before --delete-during --delete-after --delete-excluded",
   },
@@ -185,13 +211,8 @@ export const PROGRAMS = byProgram<Program>({
     recursive: "-r",
     moves: "-m --move",
   },
-  "patch git:apply git:am apply_patch applypatch": {
-    operands: "read",
-    reads: "-i --input",
-    valued: "-p --strip",
-    folder: "-d --directory",
-    patches: true,
-  },
+  patch: { ...PATCHER, keeps: KEEPS, suffix: "-z --suffix" },
+  "git:apply git:am apply_patch applypatch": PATCHER,
   curl: {
     operands: "fetch",
     fetches: "--url -x --proxy",
@@ -221,7 +242,13 @@ export const PROGRAMS = byProgram<Program>({
   "ssh-keyscan": { operands: "fetch", reads: "-f", valued: "-p -t -T" },
   "git:init": { operands: "write", valued: "-b --initial-branch --template" },
   "lynx w3m links": { operands: "nothing", first: "fetch" },
-  "git:clone": { operands: "write", first: "fetch", recursive: true, valued: "-b --branch --depth -c -o --filter -j" },
+  "git:clone git:submodule:add": {
+    operands: "write",
+    first: "fetch",
+    recursive: true,
+    valued: "-b --branch --depth -c -o --filter -j --name",
+  },
+  "git:worktree:add": { operands: "nothing", first: "write", recursive: true, valued: "-b -B --reason" },
   "git:fetch git:pull git:ls-remote git:push": { operands: "nothing", first: "fetch", valued: "--depth -o" },
   "git:rm": { operands: "delete", recursive: "-r", idle: "--cached -n --dry-run" },
   "git:restore": {
@@ -238,6 +265,14 @@ export const PROGRAMS = byProgram<Program>({
     idle: "--name-only --name-status --stat --numstat --shortstat",
     idleUnless: "-p --patch --output",
   },
+  "git:log": {
+    ...reader("-n -S -G --since --until --author --grep"),
+    reads: "-L",
+    selector: /^.*:/s,
+    writes: "--output",
+    idle: true,
+    idleUnless: "-p -u --patch -U --unified --patch-with-stat --word-diff --cc -L --output",
+  },
   "git:commit git:tag": { operands: "nothing", reads: "-F --file", valued: "-m --message" },
   tree: { operands: "nothing", writes: "-o" },
   file: { operands: "nothing", reads: "-f --files-from -m --magic-file" },
@@ -247,6 +282,9 @@ export const PROGRAMS = byProgram<Program>({
     info help tldr whatis apropos git:help git:status git:add git:branch git:remote git:rev-parse git:ls-files
     git:ls-tree git:check-ignore`]: { operands: "nothing" },
 })
+
+/** The subcommands of git that touch the files which their pathspecs match. */
+export const TAKE_PATHSPECS = "grep diff show log rm restore checkout clean"
 
 /** Programs that fetch every address among their words. */
 export const FETCHERS = "pip npm pnpm yarn uv cargo go gem conda http https aria2c svn hg"

@@ -4,14 +4,15 @@ import { patchesOf, remoteFile } from "../../syntax/shell/builtins.ts"
 import type { Command, Words } from "../../syntax/shell/Command.ts"
 import { spellingsOf, subcommandIndex } from "../../syntax/shell/commandWords.ts"
 import { launchOf } from "../../syntax/shell/launchers.ts"
-import { ONE, UNKNOWN } from "../../syntax/shell/marks.ts"
+import { ONE, STAR, UNKNOWN } from "../../syntax/shell/marks.ts"
 import { basename, names, splitArguments } from "../../syntax/shell/options.ts"
-import { resolvePath } from "../../syntax/shell/paths.ts"
+import { isFileLike, resolvePath } from "../../syntax/shell/paths.ts"
 import type { WrittenFiles } from "../../syntax/shell/Shell.ts"
 import type { Touch } from "./Action.ts"
 import { addressesIn, hostsOf } from "./hosts.ts"
 import { named, namedInVariables, OWN_WAYS, possibleHosts } from "./ownWays.ts"
-import { ADDRESS_LISTS, type Program, PROGRAMS, SIGNS_IN_CODE, type Use } from "./programs.ts"
+import { withPaths } from "./pathspecs.ts"
+import { ADDRESS_LISTS, type Program, PROGRAMS, SIGNS_IN_CODE, TAKE_PATHSPECS, type Use } from "./programs.ts"
 import { TASK_RUNNERS } from "./rewriters.ts"
 import { folderFrom, rewritesOf, saysItChanges } from "./rewrites.ts"
 import { fetching, isSpeltAsFolder, searching, SOME_FILES, takingAway, touching } from "./touching.ts"
@@ -39,12 +40,11 @@ const copiedPath = (word: string): string =>
     ? word.replace(/^[^:]*:+(?=[/~])|(^[^:]*:+)/, (_, fromHome) => (fromHome ? "~/" : ""))
     : word
 
-/** Where a copy lands. A destination without an extension may be a folder. */
+/** Where copies land, given the path of each below a folder. A destination without an extension may be a folder. */
 const copied = (sources: Words, to: string, isFolder: boolean, folder: string, reach: Partial<Touch>): Array<Touch> => {
   if (to.includes("://")) return []
   const isSurelyFolder = isFolder || sources.length > 1 || isSpeltAsFolder(to)
-  const inside = (more: Partial<Touch>) =>
-    sources.flatMap((path) => touching("write", folder, `${to}/${basename(path.replace(/(?<=.)\/$/, ""))}`, more))
+  const inside = (more: Partial<Touch>) => sources.flatMap((path) => touching("write", folder, `${to}/${path}`, more))
   if (isSurelyFolder) return inside(reach)
   const maybeInside = basename(to).includes(".") ? [] : inside({ doubt: "folder_contents" })
   return [...touching("write", folder, to, reach), ...maybeInside]
@@ -74,7 +74,17 @@ const knownValued = new Map<Program, ReadonlySet<string>>()
 /** A program's options that take a value. */
 const valuedOf = (program: Program): ReadonlySet<string> =>
   entryOf(knownValued, program, () =>
-    names([program.reads, program.writes, program.fetches, program.mayUse, program.valued, program.folder].join(" ")),
+    names(
+      [
+        program.reads,
+        program.writes,
+        program.fetches,
+        program.mayUse,
+        program.valued,
+        program.folder,
+        program.suffix,
+      ].join(" "),
+    ),
   )
 
 const byTable = (program: Program, words: Words, command: Command, files: WrittenFiles): Array<Touch> => {
@@ -92,6 +102,13 @@ const byTable = (program: Program, words: Words, command: Command, files: Writte
       : options.flatMap(([name, value]) => (value !== undefined && setOf(list).has(name) ? value : []))
   const folder = values(program.folder).reduce(resolvePath, command.folder)
   const isDeep = given(program.recursive)
+  const inFile = (word: string) => (selector ? word.replace(selector, "") : word)
+  const withBackups = (changes: Array<Touch>): Array<Touch> => {
+    if (!given(program.keeps) && !given(program.suffix)) return changes
+    const isNumbered = values(program.keeps).some((control) => /^(?:t|numbered)$/.test(control))
+    const ending = isNumbered ? `.~${STAR}~` : (values(program.suffix)[0] ?? (program.patches ? ".orig" : "~"))
+    return changes.flatMap((touch) => [touch, { ...touch, kind: "write", target: touch.target + ending }])
+  }
 
   const use = (how: Use, word: string): Array<Touch> => {
     if (how === "nothing") return []
@@ -106,14 +123,16 @@ const byTable = (program: Program, words: Words, command: Command, files: Writte
       if (words.lastIndexOf(word) < words.indexOf("--")) return []
       if (COMMIT.test(word) && !words.includes("--")) return touching(how, folder, word, { doubt: "unknown_program" })
     }
-    if (how === "read" && words[0] === "git")
-      return touching(how, folder, word.replace(REVISION, "./"), word.endsWith("/") ? SOME_FILES : {})
+    if (how === "read" && words[0] === "git") {
+      const mayBeFolder = word.endsWith("/") || !(word.includes(":") || isFileLike(word))
+      return touching(how, folder, word.replace(REVISION, "./"), mayBeFolder ? { below: "some" } : {})
+    }
     return touching(how === "search" ? "read" : how, folder, word, { below })
   }
 
   // The BSD form `sed -i ''` has an empty word that is no operand.
   let rest = given(program.inPlace) ? operands.filter(Boolean) : [...operands]
-  if (selector) rest = rest.map((word) => word.replace(selector, ""))
+  if (selector) rest = rest.map(inFile)
   const endings = backup ? words.flatMap((word) => backup.exec(word)?.[1] ?? []) : []
   // In the BSD form `sed -i .bak`, the ending stands where the script would.
   if (backup && first && !given(firstUnless) && /^\.\w+$/.test(rest[0] ?? "")) endings.push(rest.shift()!)
@@ -135,6 +154,10 @@ const byTable = (program: Program, words: Words, command: Command, files: Writte
       ),
     )
   if (words[0] === "sed") touches.push(...sedFiles(words, folder))
+  if (program.series !== undefined) {
+    const [start = program.series] = program.operands === "write" ? rest : values(writes)
+    return touches.concat(touching("write", folder, start + STAR))
+  }
   const into = copies ? values(writes)[0] : undefined
   if (given(program.inPlace))
     return touches.concat(["", ...endings].flatMap((ending) => rest.flatMap((word) => use("write", word + ending))))
@@ -146,10 +169,19 @@ const byTable = (program: Program, words: Words, command: Command, files: Writte
     const sources = words[0] === "rsync" ? rest.map((path) => path.replace(/\/$/, "/.")) : rest
     const mayBeFile = program.operands === "move" && !sources.every(isSpeltAsFolder)
     const reach = { below: isDeep ? "some" : undefined, ...(mayBeFile && { mayBeFile }) } as const
-    touches.push(...copied(sources, to, into !== undefined, folder, reach))
+    const nests = given(program.nests)
+    // In rsync's `a/./b`, the path that is kept starts after the dot.
+    const inside = sources.map((path) =>
+      nests ? path.replace(/^.*\/\.\//, "") : basename(path.replace(/(?<=.)\/$/, "")),
+    )
+    touches.push(...withBackups(copied(inside, to, nests || into !== undefined, folder, reach)))
     if (given(program.mirrors)) touches.push(...touching("delete", folder, to, SOME_FILES))
   } else touches.push(...values(writes).flatMap((path) => touching("write", folder, path)))
   if (given(program.moves)) touches.push(...rest.flatMap((word) => use("move", word)))
+  if (words[0] === "git" && program.operands === "search")
+    rest = rest.filter((word) =>
+      words.includes("--") ? words.lastIndexOf(word) > words.indexOf("--") : !COMMIT.test(word),
+    )
   if (rest.length === 0 && program.operands === "search" && isDeep && command.input === undefined) rest.push(".")
   if (program.operands === "search") touches.push(...searching(folder, rest.splice(0), values(program.only), isDeep))
   // A clone that is given no folder makes one with the repository's name.
@@ -161,12 +193,12 @@ const byTable = (program: Program, words: Words, command: Command, files: Writte
     touches.push(...rest.flatMap((address) => touching("write", folder, basename(address.replace(QUERY, "")))))
   if (program.patches && !given("--check --dry-run --stat")) {
     // The file that `patch` is given takes the place of those in the headers.
-    if (words[0] === "patch" && rest.length > 0) touches.push(...use("write", rest[0]!))
+    if (words[0] === "patch" && rest.length > 0) touches.push(...withBackups(use("write", rest[0]!)))
     else {
       const [strip] = values("-p --strip").map(Number)
       const given = { ...command, words: ["", ...rest, ...values(reads)] }
       const changes = patchesOf(given, files).flatMap((patch) => changesIn(patch, strip))
-      if (changes.length > 0) return changes.flatMap(({ kind, path }) => touching(kind, folder, path))
+      if (changes.length > 0) return withBackups(changes.flatMap(({ kind, path }) => touching(kind, folder, path)))
       touches.push(...touching("write", folder, ".", SOME_FILES))
     }
   }
@@ -174,7 +206,9 @@ const byTable = (program: Program, words: Words, command: Command, files: Writte
     rest.flatMap((word) => use(program.operands, word)),
     rest.flatMap((word) => use(program.also ?? "nothing", word)),
     // To curl, a cookie with `=` is no file.
-    values(reads).flatMap((path) => (program.saves && path.includes("=") ? [] : touching("read", folder, path))),
+    values(reads).flatMap((path) =>
+      program.saves && path.includes("=") ? [] : touching("read", folder, inFile(path)),
+    ),
     values(fetches).flatMap((address) => fetching(address)),
     values(program.mayUse).flatMap((value) => undescribed([value], folder)),
     // As in `curl -d @file`.
@@ -207,8 +241,9 @@ const byWords = (command: Command, spelling: Words, files: WrittenFiles): Array<
   if (name === "git") {
     const at = subcommandIndex(words)
     folder = folderFrom(words.slice(0, at), "-C --work-tree", folder)
-    name = `git:${words[at]}`
-    words = ["git", ...words.slice(at + 1)]
+    const end = at + (PROGRAMS.has(`git:${words[at]}:${words[at + 1]}`) ? 2 : 1)
+    name = ["git", ...words.slice(at, end)].join(":")
+    words = ["git", ...(setOf(TAKE_PATHSPECS).has(words[at]!) ? withPaths(words.slice(end)) : words.slice(end))]
     if (name === "git:remote" && words[1] === "update") return remotes("--all", files)
     if (name === "git:remote" && words[1] === "add" && words.some((word) => /^(?:-f|--fetch)$/.test(word)))
       return fetching(words.at(-1)!)
