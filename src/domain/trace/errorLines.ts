@@ -1,6 +1,7 @@
 import { Counter } from "../base/maps.ts"
 import { excerptOf } from "../base/secrets/excerpt.ts"
 import { maskSecrets } from "../base/secrets/mask.ts"
+import { withoutEcho } from "./exitCodes.ts"
 
 const LONGEST = 400
 /** Of a longer output, this much of each end is searched. */
@@ -129,7 +130,7 @@ export const IN_THE_BACKGROUND = "it failed in the background"
 /** The lines of a failed call's output that state the error, masked and on one line. Empty when it printed none. */
 export const errorIn = (output: string): string => {
   // Masked first, since a secret may be known only by the lines around it.
-  const lines = linesIn(withReasonsAfterNames(endsOf(output, maskSecrets)))
+  const lines = linesIn(withReasonsAfterNames(withoutEcho(endsOf(output, maskSecrets))))
   if (lines.length === 0 && GOES_ON.test(output)) return IN_THE_BACKGROUND
   const test =
     [FAILED_TEST, FAILURE_MARK].map((pattern) => lines.findIndex((line) => pattern.test(line))).find((at) => at >= 0) ??

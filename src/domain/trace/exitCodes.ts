@@ -59,12 +59,18 @@ const REFUSALS = [
 /** Whether a result says that the harness could not read the response, and ran none of it. */
 export const isRefusal = (text: string): boolean => REFUSALS.some((words) => text.startsWith(words))
 
+/** Some versions of Codex repeat the command, of any length, before the first line of a result. */
+const [ECHO, AFTER_ECHO] = ["Command: ", "\nChunk ID: "]
+
+export const withoutEcho = (text: string): string =>
+  text.startsWith(ECHO) ? text.slice(text.indexOf(AFTER_ECHO) + 1) : text
+
 const failed = (match: RegExpExecArray): boolean => Number(match[1]) !== 0
 
 /** Whether a result's text says that its command failed. `undefined` when it does not say. */
 export const failureIn = (text: string): boolean | undefined => {
   if (text === "") return undefined
-  const head = text.slice(0, GLANCED_BYTES)
+  const head = withoutEcho(text).slice(0, GLANCED_BYTES)
   for (const [, pattern] of OPENINGS) {
     const match = pattern.exec(head)
     if (match) return failed(match)
@@ -76,10 +82,12 @@ export const failureIn = (text: string): boolean | undefined => {
   return undefined
 }
 
+const spelt = (words: string): Buffer => Buffer.from(JSON.stringify(words).slice(1, -1))
+
 /** The openings as JSON spells them, by their first byte. */
 const SPELT: Array<Array<Buffer>> = Array.from({ length: 256 }, () => [])
 for (const words of [...OPENINGS.flatMap(([opens]) => opens), ...REFUSALS]) {
-  const bytes = Buffer.from(JSON.stringify(words).slice(1, -1))
+  const bytes = spelt(words)
   SPELT[bytes[0]!]!.push(bytes)
 }
 const CLOSES = new Uint8Array(256)
@@ -102,8 +110,15 @@ const standsAt = (bytes: Buffer, from: number, words: Buffer): boolean => {
 /** Every closing has these letters. */
 const XIT = Buffer.from("xit")
 
-/** As much of a result as `failureIn` and `isRefusal` need, which for most results is nothing. */
+const [SPELT_ECHO, SPELT_AFTER_ECHO] = [spelt(ECHO), spelt(AFTER_ECHO)]
+
+/**
+ * As much of a result as `failureIn` and `isRefusal` need, which for most results is nothing. What follows a long echo
+ * is not at hand when the scanner's window ends inside the text, and the flag then stays unknown.
+ */
 export const tellingEnds: Glance = (bytes, from, to) => {
+  const echoed = standsAt(bytes, from, SPELT_ECHO) ? bytes.subarray(from, to).indexOf(SPELT_AFTER_ECHO) : -1
+  if (echoed >= 0) return tellingEnds(bytes, from + echoed + 2, to)
   for (const words of SPELT[bytes[from]!]!) {
     if (!standsAt(bytes, from, words)) continue
     if (to - from <= 2 * GLANCED_BYTES) return unescaped(bytes, from, to)

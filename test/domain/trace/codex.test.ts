@@ -74,6 +74,7 @@ describe("a rollout", () => {
     ["Exit code: 0\nWall time: 1 seconds\nOutput:\n", false],
     ["Chunk ID: a\nWall time: 1 seconds\nProcess exited with code 1\nOutput:\n", true],
     ["Chunk ID: a\nProcess running with session ID 4\nOutput:\nExit code: 1", null],
+    ["Command: sh -c 'ls'\nChunk ID: a\nWall time: 1 seconds\nProcess exited with code 0\nOutput:\n", false],
     ["apply_patch verification failed: no such file", true],
     ["Script failed\nWall time 1 seconds", true],
     ["Script completed\nWall time 1 seconds", null],
@@ -100,7 +101,7 @@ describe("a rollout", () => {
   })
 
   it.each([{ errors: true }, { output: true }])("gives a long command its later exit code, for %j", async (needs) => {
-    const told = (state) => `Chunk ID: 1\nWall time: 1 seconds\nProcess ${state}\nOutput:\n`
+    const told = (state) => `Command: make\nChunk ID: 1\nWall time: 1 seconds\nProcess ${state}\nOutput:\n`
     const start = (id) => work("exec_command", told(`running with session ID ${id}`), { cmd: "make" }, `start${id}`)
     const poll = (session_id, state) => work("write_stdin", told(state), { session_id }, `${session_id} ${state}`)
     const polls = [poll(1, "running with session ID 1"), poll(2, "exited with code 0"), poll(1, "exited with code 2")]

@@ -1,3 +1,4 @@
+import { withoutEcho } from "../../exitCodes.ts"
 import type { InnerCall } from "../../step.ts"
 import { IdSet } from "../IdSet.ts"
 import { flagged, type OpenCall, type OpenResult, type OpenStep, type StepQueue } from "../StepQueue.ts"
@@ -67,7 +68,7 @@ export class Calls {
   /** Without records of what ran, a long command's exit code stands only in the result of a later `write_stdin`. */
   followed(id: string | undefined, text: string, error: boolean | undefined): void {
     const made = this.held.get(id ?? "")
-    const session = made?.call.function_name === "exec_command" ? RUNNING.exec(text)?.[1] : undefined
+    const session = made?.call.function_name === "exec_command" ? RUNNING.exec(withoutEcho(text))?.[1] : undefined
     if (session !== undefined) this.running.set(Number(session), made!)
     const command = this.running.get(made?.session)
     if (command === undefined || error === undefined) return
