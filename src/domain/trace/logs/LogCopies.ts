@@ -12,6 +12,7 @@ const NAMED = new Set(["claude-code", "codex"])
 const WITH_IDS = new Set(["claude-code-stream", "codex-exec", "copilot-cli", "gemini-cli", "openhands"])
 /** No second run of these has the same bytes, and neither has a file of several runs. */
 const UNIQUE = new Set(["inspect", "mini-swe-agent", "swe-agent"])
+const PACKED = /\.(?:gz|zst)$/i
 /** A file is compared with no more than this many others, unless their digests are the same. */
 const MAX_RIVALS = 8
 
@@ -34,6 +35,8 @@ interface Log {
  */
 export class LogCopies {
   private readonly byName = new Map<string, Array<Log>>()
+  /** A packed copy has other bytes, so where those name a run, it is looked for by its file's name. */
+  private readonly byStem = new Map<string, Array<Log>>()
   private readonly byOpening = new Map<string, Array<Log>>()
 
   offer(input: RunSource, reading: Reading<unknown>): void {
@@ -49,10 +52,12 @@ export class LogCopies {
       digest,
       steps,
       complete,
-      parts: parts.map((part) => part.digest),
+      parts: parts.filter(({ path }) => path !== input.path).map((part) => part.digest),
       repeats: findings.find(({ id }) => id === REPEATED)?.message,
     }
     entryOf(this.byName, name, () => []).push(log)
+    if (!NAMED.has(format))
+      entryOf(this.byStem, `${format} ${steps} ${basename(input.path).replace(PACKED, "")}`, () => []).push(log)
     const { opening = "" } = first
     if (log.repeats === undefined && DRAWN.test(opening)) entryOf(this.byOpening, opening, () => []).push(log)
   }
@@ -85,6 +90,8 @@ export class LogCopies {
       }
     }
     for (const logs of this.byName.values()) sift(logs, "rows")
+    for (const logs of this.byStem.values())
+      if (new Set(logs.map(({ input }) => basename(input.path))).size > 1) sift(logs, "rows")
     for (const logs of this.byOpening.values()) sift(logs, "conversation")
     return copies
   }
