@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib"
 import { describe, expect, it } from "vitest"
 import { callReader } from "../../../src/domain/trace/actions/reading.ts"
 import { copilot, exec, gemini, hands, mini, swe } from "../../support/agentRecords.ts"
@@ -16,6 +17,61 @@ it("gives a step of mini-swe-agent the cost that its message records", async () 
   const messages = [{ role: "assistant", content: "Done.", extra: { cost: 0.5 } }]
   const record = { info: { exit_status: "Submitted" }, messages, trajectory_format: "mini-swe-agent-1.1" }
   expect((await readSteps({ "a.traj.json": record })).map(({ usage }) => usage?.cost)).toEqual([0.5])
+})
+
+describe.each([
+  ["a.traj", (info) => swe.run([], { info })],
+  ["a.traj.json", (info) => mini([], info)],
+])("the `info` of %s", (name, write) => {
+  it.each(["", null, undefined])("shows a run that never ended by the status %j", async (exit_status) => {
+    const { run, gaps } = await only({ [name]: write({ exit_status }) })
+    expect([run.complete, gaps]).toEqual([false, ["trace.cut"]])
+  })
+
+  it("leaves the cost unknown when the model had no price", async () => {
+    const { run } = await only({ [name]: write({ exit_status: "submitted", model_stats: { instance_cost: 0 } }) })
+    expect([run.complete, run.spend?.cost_usd]).toEqual([true, undefined])
+  })
+})
+
+describe.each([
+  ["a.traj.json", 1, (say) => mini([{ role: "user", content: say }])],
+  ["a.json", 1, (command) => [hands.action(0, "run", { command })]],
+  ["a.json", 2, (content) => [1, 2].map((task_id) => ({ task_id, messages: [{ role: "assistant", content }] }))],
+])("%s with %i runs", (name, count, write) => {
+  it("counts once beside its compressed copy, and twice beside other work", async () => {
+    const runsBeside = async (word) =>
+      (await readRuns({ [name]: JSON.stringify(write("ls")), [`${name}.gz`]: gzipSync(JSON.stringify(write(word))) }))
+        .runs.length
+    expect([await runsBeside("ls"), await runsBeside("rm")]).toEqual([count, 2 * count])
+  })
+})
+
+it.each([{}, { output: true }])("finds Codex's exit code after the command that it repeats, for %j", async (needs) => {
+  const told = (command, code) => ({
+    source: "agent",
+    tool_calls: [{ tool_call_id: "c", function_name: "exec_command", arguments: {} }],
+    observation: {
+      results: [
+        {
+          source_call_id: "c",
+          content: `Command: ${command}\nChunk ID: a\nWall time: 1 seconds\nProcess exited with code ${code}\nOutput:\n${"x".repeat(900)}`,
+        },
+      ],
+    },
+  })
+  const steps = [told("ls", 0), told("ls", 2), told(`sh -c "${"ls\n".repeat(500)}"`, 1)]
+  expect(errorsOf(await only({ "a.json": { schema_version: "ATIF-v1.6", steps } }, { needs }))).toEqual([
+    false,
+    true,
+    true,
+  ])
+})
+
+it("counts the tokens that Strands keeps in a message's metadata", async () => {
+  const metadata = { usage: { inputTokens: 9, outputTokens: 2 } }
+  const [step] = await readSteps({ "a.json": [{ role: "assistant", content: [{ text: "Done." }], metadata }] })
+  expect(step.usage).toMatchObject({ promptTokens: 9, completionTokens: 2 })
 })
 
 it("takes an error line of Codex that quotes JSON for no damage, unlike a piece of a row", async () => {

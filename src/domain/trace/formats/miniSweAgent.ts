@@ -16,7 +16,7 @@ import { type AskedCall, type Message, messageOf, resultMessage } from "./messag
 import { fencedCalls } from "./messages/textCalls.ts"
 import { metricsOf, withCost } from "./messages/usage.ts"
 import { readDocument } from "./records.ts"
-import { INFO, recordedIn } from "./sweAgent.ts"
+import { checkEnded, INFO, recordedIn } from "./sweAgent.ts"
 
 const projectionFor = perNeeds((asked): Projection => {
   const { needs } = partsFor(asked)
@@ -108,6 +108,7 @@ export const miniSweAgent: TraceFormat = {
     if (cwd?.startsWith("/")) for (const step of talk.steps) if (step.tool_calls) step.extra = { cwd }
     const [run, recorded] = [file.run(), recordedIn(file, info)]
     talk.writeTo(run, file.path)
+    checkEnded(file, run, info)
     const model = usable(valueAt(info, "config", "model", "model_name")) ?? talk.model
     const header = rootOf("mini-swe-agent", valueAt(info, "mini_version"), model, {})
     run.end(header, "mini-swe-agent", undefined, { ...recorded, task: usable(instance_id) ?? recorded.task })

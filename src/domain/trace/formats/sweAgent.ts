@@ -5,8 +5,8 @@ import type { Projection } from "../../syntax/json/projection.ts"
 import { pick } from "../atif/projection.ts"
 import { textOf } from "../atif/steps.ts"
 import { perNeeds } from "../fold.ts"
-import type { Recorded, TraceFile, TraceFormat } from "../format.ts"
-import { rootOf } from "../logs/sessionLog.ts"
+import type { Recorded, RunWriter, TraceFile, TraceFormat } from "../format.ts"
+import { reportOpenTurn, rootOf } from "../logs/sessionLog.ts"
 import type { InnerCall } from "../step.ts"
 import { TraceFault } from "../TraceFault.ts"
 import { argumentsOf } from "./Conversation.ts"
@@ -15,7 +15,7 @@ import { messagesIn } from "./messages/dialects.ts"
 import { Dialogue } from "./messages/Dialogue.ts"
 import { partsFor, when } from "./messages/fields.ts"
 import { type AskedCall, blank, type Message, messageOf, resultMessage } from "./messages/Message.ts"
-import { sumOf, topUp } from "./messages/usage.ts"
+import { priced, sumOf, topUp } from "./messages/usage.ts"
 import { listOf, readDocument } from "./records.ts"
 
 /** What is read of `info`, in SWE-agent and in the mini one. */
@@ -42,14 +42,18 @@ const projectionFor = perNeeds((asked): Projection => {
 
 /** The labels that a trajectory's name and `info` give. */
 export const recordedIn = (file: TraceFile, info: unknown): Recorded => {
-  const cost = valueAt(info, "model_stats", "instance_cost")
   // What was submitted after a limit was reached has the limit in brackets.
   const status = usable(valueAt(info, "exit_status"))?.replace(/^submitted(?: \((.*)\))?$/i, "$1")
   return {
     task: /^(.+)\.traj(?:\.json)?(?:\.gz|\.zst)?$/i.exec(basename(file.path))?.[1],
-    cost_usd: typeof cost === "number" ? cost : undefined,
+    cost_usd: priced(valueAt(info, "model_stats", "instance_cost")),
     exception: status || undefined,
   }
+}
+
+/** Both harnesses save after each step, and give `info` its status only when the run ends. */
+export const checkEnded = (file: TraceFile, run: RunWriter, info: unknown): void => {
+  if (isObject(info) && usable(info.exit_status) === undefined) reportOpenTurn(file, run)
 }
 
 const TEXT_EDIT = /^((?:edit|insert)(?: [\d: ]*)?)\r?\n([^]*?)^(end_of_(?:edit|insert))[ \r]*$/m
@@ -167,6 +171,7 @@ export const sweAgent: TraceFormat = {
     const model = valueAt(typeof config === "string" ? embeddedJson(config) : config, "agent", "model", "name")
     const run = file.run()
     talk.writeTo(run, file.path)
+    checkEnded(file, run, info)
     const header = rootOf("swe-agent", valueAt(info, "swe_agent_version"), usable(model), {})
     run.end(header, "swe-agent", undefined, { ...recorded, history })
   },

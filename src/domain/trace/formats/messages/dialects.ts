@@ -149,7 +149,12 @@ export const messagesIn = (given: unknown, fallback?: Message["role"]): Array<Me
   if (role === "assistant") {
     if (raw.type === "message" && raw.stop_reason === undefined) message.isItem = true
     message.model = usable(raw.model ?? valueAt(raw.response_metadata, "model_name"))
-    message.metrics = metricsOf(raw.usage ?? raw.usage_metadata ?? valueAt(raw.response_metadata, "token_usage"))
+    message.metrics = metricsOf(
+      raw.usage ??
+        raw.usage_metadata ??
+        valueAt(raw.response_metadata, "token_usage") ??
+        valueAt(raw.metadata, "usage"),
+    )
     return [message, ...results]
   }
   if (role === "user") for (const result of takeTextResults(message)) results.push(result)

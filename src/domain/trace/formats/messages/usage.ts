@@ -46,9 +46,12 @@ export const metricsOf = (usage: unknown): JsonObject | undefined => {
   }
 }
 
+/** A harness that does not know its model's price writes a cost of 0. */
+export const priced = (cost: unknown): number | undefined => (typeof cost === "number" && cost > 0 ? cost : undefined)
+
 /** Metrics with what their step cost, if that is recorded. */
 export const withCost = (metrics: JsonObject | undefined, cost: unknown): JsonObject | undefined =>
-  typeof cost === "number" && cost > 0 ? { ...metrics, cost_usd: cost } : metrics
+  priced(cost) ? { ...metrics, cost_usd: cost } : metrics
 
 const COUNTS = ["prompt_tokens", "completion_tokens", "cached_tokens"] as const
 

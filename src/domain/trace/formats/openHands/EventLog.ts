@@ -5,7 +5,7 @@ import * as log from "../../logs/sessionLog.ts"
 import { callOf, contentText } from "../messages/blocks.ts"
 import { Dialogue } from "../messages/Dialogue.ts"
 import { type AskedCall, blank, type Message, messageOf, resultMessage } from "../messages/Message.ts"
-import { metricsOf, sumOf, topUp, withCost } from "../messages/usage.ts"
+import { metricsOf, priced, sumOf, topUp, withCost } from "../messages/usage.ts"
 import { listOf } from "../records.ts"
 
 const words = (text: string): ReadonlySet<unknown> => new Set(text.split(" "))
@@ -74,12 +74,12 @@ export class EventLog {
     const { talk, run } = this
     const used = Object.values(isObject(this.stats) ? this.stats : {})
     topUp(sumOf(used.map((one) => metricsOf(valueAt(one, "accumulated_token_usage")))), talk.steps)
-    const costs = used.map((one) => valueAt(one, "accumulated_cost")).filter((cost) => typeof cost === "number")
+    const cost = used.reduce<number>((sum, one) => sum + (priced(valueAt(one, "accumulated_cost")) ?? 0), 0)
     talk.writeTo(run, this.file.path)
     const model = talk.model ?? usable(valueAt(used[0], "model_name"))
     run.end(log.rootOf("openhands", undefined, model, { session_id: id }), "openhands", undefined, {
       ...recorded,
-      cost_usd: recorded.cost_usd ?? (costs.length > 0 ? costs.reduce((sum, cost) => sum + cost) : undefined),
+      cost_usd: recorded.cost_usd ?? priced(cost),
       exception: recorded.exception ?? this.exception,
     })
   }
