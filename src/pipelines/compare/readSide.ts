@@ -1,5 +1,7 @@
+import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
+import { canonicalJson } from "../../domain/base/values.ts"
 import type { ComparedSide } from "../../domain/compare/compare.ts"
 import { SideTally } from "../../domain/compare/SideTally.ts"
 import { SnapshotTally } from "../../domain/coverage/analysis/SnapshotTally.ts"
@@ -44,6 +46,7 @@ const measureItems = Effect.fnUntraced(function* (inputs: AuditInputs, options: 
       tally.addUnmeasured(outcome)
       toPage?.item?.(outcome)
     },
+    true,
   )
   return { snapshot: tally.tasks.snapshot(), blind: [...tally.grounds().blind.values()] }
 })
@@ -78,6 +81,9 @@ export const readSide = Effect.fnUntraced(function* (
         row,
         outcome.status === "read" ? outcome.value.reward_paths : numbersIn(outcome.result?.verifier_result),
       )
+      // A graded trial without a trace is known by its folder, or by just what it took.
+      if (outcome.status === "without_trace" && row.reward !== null)
+        marks.push([resolve(row.path), ...(row.spend.seconds ? [canonicalJson([row.task, row.spend])] : [])])
       if (outcome.status !== "read") return trials.addUnseen(row, outcome.whole_trial)
       trials.add({ ...outcome.run, items: {} })
       blindDetectors.add(outcome.run, outcome.value)
@@ -87,6 +93,7 @@ export const readSide = Effect.fnUntraced(function* (
       const { mark = real, digest } = outcome.run
       marks.push(row.spend.seconds ? [mark, `${digest} ${row.spend.seconds}`] : [mark])
     },
+    true,
   )
   const items = audit ? yield* measureItems(audit, options, toPage) : { snapshot: trials.snapshot(), blind: [] }
   const side: ComparedSide = { runs, rewards, blindDetectors, ...items }

@@ -23,9 +23,11 @@ export const accountFor = Effect.fn("readTraces")(function* <A, E, R, E2, R2>(
   resultsSuffice = false,
 ) {
   const account = new TraceAccount()
+  let hasTrial = false
   yield* Stream.runForEachArray(outcomes, (batch) => {
     for (const outcome of batch) {
       account.add(outcome)
+      hasTrial ||= outcome.status === "without_trace" && !outcome.empty
       onOutcome?.(outcome)
     }
     // While threads answer faster than this one works, the event loop would never turn, and Ctrl-C would go unheard.
@@ -35,6 +37,6 @@ export const accountFor = Effect.fn("readTraces")(function* <A, E, R, E2, R2>(
     Effect.catchDefect((thrown) => (thrown instanceof InvalidInput ? Effect.fail(thrown) : Effect.die(thrown))),
   )
   yield* Effect.annotateCurrentSpan({ paths, ...account.traces, unreadable: account.traces.unreadable.length })
-  const nothing = resultsSuffice && account.traces.without_trace > 0 ? undefined : account.nothingFound(paths)
+  const nothing = resultsSuffice && hasTrial ? undefined : account.nothingFound(paths)
   return nothing === undefined ? account : yield* nothing
 })

@@ -54,7 +54,7 @@ export const traceStats = Effect.fn("traceStats")(function* ({
     if (perFile) files.push(fileStats(run, counts))
   }
   const outcomes = foldRuns(builtInFold("stats", statsFold, { commands }), { paths, where, reward, read: { perFile } })
-  const { traces, findings } = yield* accountFor(outcomes, paths, () => Effect.void, add)
+  const { traces, findings } = yield* accountFor(outcomes, paths, () => Effect.void, add, true)
   return {
     schema: "probative.trace_stats.v1",
     traces,

@@ -48,6 +48,40 @@ it.each([
   expect(causes).toMatchObject([{ id: "all_tests_failed", run_count: 1, cost_usd: 2 }])
   expect(failing_tests).toMatchObject([{ run_count: 1, of: 1 }])
   expect((await run(traceStats({ paths, by: ["job"] }))).groups).toMatchObject([{ trials: 2, passed: 1 }])
+
+  await run(convertTraces({ paths, outDir: "once" }))
+  await run(convertTraces({ paths: ["once"], outDir: "twice" }))
+  for (const folder of ["once", "twice"]) expect((await run(scan({ paths: [folder] }))).outcomes).toEqual(outcomes)
+})
+
+it.each([1, 3])("a trial with no result and %i unreadable files is one unknown trial once converted", async (count) => {
+  const broken = Array.from({ length: count }, (_, at) => [`job/a/agent/${at}.json`, "{"])
+  const config = { trial_name: "a", task: { path: "a" }, agent: { name: "x" } }
+  const { run } = inMemory({ ...graded("job/b", "b", 1), "job/a/config.json": config, ...Object.fromEntries(broken) })
+  await run(convertTraces({ paths, outDir: "out" }))
+  for (const folder of ["job", "out"])
+    expect((await run(scan({ paths: [folder] }))).outcomes).toMatchObject({ trials: 2, passed: 1, unknown: 1 })
+})
+
+it("trials that left only their results are counted and compared, and are no evidence against themselves", async () => {
+  const job = (name, reward, second) => {
+    const took = { started_at: "2026-01-01T00:00:00Z", finished_at: `2026-01-01T00:00:${second}Z` }
+    return Array.from({ length: 20 }, (_, at) => graded(`${name}/t${at}`, `t${at}`, reward, took, null))
+  }
+  const jobs = [job("old", 1, 10), job("copy", 1, 10), job("same", 1, 11), job("worse", 0, 12)]
+  const { run } = inMemory(Object.assign({}, ...jobs.flat()))
+  const against = (after, maxUnclear) => run(compareRuns({ before: ["old"], after: [after], gate: true, maxUnclear }))
+  expect(await run(traceStats({ paths: ["old", "worse"] }))).toMatchObject({ trials: 40, passed: 20 })
+  expect(await against("worse")).toMatchObject({ status: "failed", pass_rate: { before: 1, after: 0 } })
+  expect(await against("same")).toMatchObject({ status: "inconclusive" })
+  expect(await against("same", "100%")).toMatchObject({ status: "passed" })
+  for (const again of ["old", "copy"]) expect(await against(again, "100%")).toMatchObject({ status: "inconclusive" })
+})
+
+it("folders that hold no trial are nothing to report on", async () => {
+  const { run } = inMemory({ "a/notes.txt": "", "b/notes.txt": "" })
+  for (const report of [scan, traceStats])
+    await expect(run(report({ paths: ["a", "b"] }))).rejects.toThrow("No trace was found")
 })
 
 const UNREAD = JSON.stringify({
