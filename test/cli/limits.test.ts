@@ -15,6 +15,7 @@ import { MAX_TRANSCRIPT_CHARACTERS } from "../../src/domain/trace/transcript.ts"
 import { MAX_WHOLE_FILE_BYTES } from "../../src/services/disk/wholeFiles.ts"
 import { EXPANSION_LIMITS, MAX_ZSTD_WINDOW } from "../../src/services/traces/decompress.ts"
 import { MAX_RUN_FILES } from "../../src/services/traces/SourceReader.ts"
+import { MOST_RUNS } from "../../src/domain/page/RunTable.ts"
 import { MAX_TRIALS } from "../../src/domain/trace/source.ts"
 import { TRIAL_BYTES } from "../../src/services/traces/trialLimit.ts"
 import { project } from "../support/project.ts"
@@ -33,6 +34,7 @@ it.each([
   ["built from a trace", SCAN_LIMITS.builtBytes / MIB, SCAN_LIMITS.builtValues],
   ["Other JSON", SCAN_LIMITS.builtValues],
   ["Trials in one", MAX_TRIALS, TRIAL_BYTES.reading, TRIAL_BYTES.merging],
+  ["Runs in a page", MOST_RUNS, TRIAL_BYTES.page],
   ["length of a script", MAX_SCRIPT_CHARACTERS, MAX_SCRIPT_WORDS],
   ["where it is built", SCAN_LIMITS.builtDepth],
   ["where it is skipped", SCAN_LIMITS.skippedDepth],

@@ -34,7 +34,18 @@ interface Addition {
 }
 
 /** Rows are held in memory, here and in the browser. */
-const MOST_RUNS = 500_000
+export const MOST_RUNS = 500_000
+
+const tooManyRuns = (most: number) => {
+  const message = `A page holds at most ${most.toLocaleString("en-US")} runs`
+  return most === MOST_RUNS
+    ? invalidInput("page.too_many", `${message}.`, worded`Choose fewer with --where, or ask for no page.`)
+    : invalidInput(
+        "page.too_many",
+        `${message} in this heap.`,
+        worded`Choose fewer with --where, ask for no page, or raise the heap with NODE_OPTIONS=--max-old-space-size=MEGABYTES.`,
+      )
+}
 
 const OUTCOMES = { true: "passed", false: "failed", null: "unknown" }
 
@@ -69,6 +80,12 @@ export class RunTable {
   private readonly markPositions = new Map<Mark | string, number>()
   private readonly repeats = new Counter()
   private readonly uniqueId = numbering()
+  private readonly most: number
+
+  /** `fitting` is the number of runs that the heap has room for. */
+  constructor(fitting = MOST_RUNS) {
+    this.most = Math.min(MOST_RUNS, fitting)
+  }
 
   /**
    * Adds checks of one kind, unless they are there, and gives the position of the first. They come with a reading's
@@ -133,12 +150,7 @@ export class RunTable {
     const name = `${side} ${outcome.status} ${path}`
     this.repeats.add(`${from} ${name}`)
     const at = entryOf(this.positions, `${this.repeats.get(`${from} ${name}`)} ${name}`, () => {
-      if (this.runs.length === MOST_RUNS)
-        throw invalidInput(
-          "page.too_many",
-          "A page holds at most 500,000 runs.",
-          worded`Choose fewer with --where, or ask for no page.`,
-        )
+      if (this.runs.length === this.most) throw tooManyRuns(this.most)
       this.located.push(outcome.status === "read" ? { run: outcome.run, source: outcome.source } : undefined)
       return this.runs.push(this.rowOf(outcome, path, addition)) - 1
     })

@@ -14,6 +14,7 @@ import { SHOWN } from "../../domain/page/steps.ts"
 import { embedded, encodePage } from "../../domain/page/wire.ts"
 import type { LoadedSettings } from "../../domain/settings/parseSettings.ts"
 import { type LabelKey, maskCondition } from "../../domain/trace/selection.ts"
+import { trialLimit } from "../../services/traces/trialLimit.ts"
 import { rereader } from "../traces/reread.ts"
 
 /** Asks for a report's `detail`, which its page shows. */
@@ -74,7 +75,7 @@ interface Reading {
 
 /** `items` and `detectors` each give the function that takes the outcomes of one reading. */
 export const gather = ({ excerpts, into }: DetailChoice) => {
-  const table = into ?? new RunTable()
+  const table = into ?? new RunTable(trialLimit("page"))
   const state = ({ paths, where = [], by = [], side }: Reading, { origin, settings }: LoadedSettings, of: string) => {
     table.by ??= by[0]
     if (Object.keys(settings).length > 0 && origin.file !== SETTINGS_FILE) table.viewWith["config"] = [origin.file]

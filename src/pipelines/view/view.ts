@@ -10,6 +10,7 @@ import { RunTable } from "../../domain/page/RunTable.ts"
 import type { LabelKey } from "../../domain/trace/selection.ts"
 import { Filesystem } from "../../services/Filesystem.ts"
 import { type Question, refusal, type Reply } from "../../services/loopback.ts"
+import { trialLimit } from "../../services/traces/trialLimit.ts"
 import { coverage } from "../coverage/coverage.ts"
 import type { MeasureOptions } from "../coverage/measureRuns.ts"
 import { settingsForAudit } from "../criteria/auditSettings.ts"
@@ -35,7 +36,7 @@ export const openView = Effect.fn("view")(function* (options: ViewOptions) {
   const audit = options.audit ?? ((yield* (yield* Filesystem).stat(DEFAULT_AUDIT)) && DEFAULT_AUDIT)
   if (audit === undefined && judgments?.length)
     return yield* invalidInput("usage", worded`--judgments needs an audit.`, worded`Name it with --audit.`)
-  const table = new RunTable()
+  const table = new RunTable(trialLimit("page"))
   const labels = yield* openLabels(labelFile, () => table.checks)
   const detail = { excerpts: true, into: table, labelled: true } as const
   const reading = { paths, where, by, config: options.config, detail }

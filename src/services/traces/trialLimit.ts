@@ -3,7 +3,7 @@ import { type InvalidInput, invalidInput } from "../../domain/base/errors.ts"
 import { MAX_TRIALS } from "../../domain/trace/source.ts"
 
 /** The heap that one trial takes until its command ends, with room to spare. */
-export const TRIAL_BYTES = { reading: 1250, merging: 400 } as const
+export const TRIAL_BYTES = { reading: 1250, merging: 400, page: 8000 } as const
 
 const PROGRAM_MB = 24
 

@@ -25,6 +25,15 @@ it("a page takes 500,000 runs, and refuses one more", async () => {
   expect(refused.problems[0]).toMatchObject({ id: "page.too_many", repair: expect.stringContaining("where") })
 })
 
+it("a page takes as many runs as the heap has room for, and refuses one more", async () => {
+  const { run } = inMemory({ ...ONE, ...release("job/b", [running("pwd")]) })
+  const table = new RunTable(2)
+  await run(measuring(table))
+  expect(table.runs).toHaveLength(2)
+  const refused = await run(Effect.flip(measuring(new RunTable(1))))
+  expect(refused.problems[0]).toMatchObject({ id: "page.too_many", repair: expect.stringContaining("raise the heap") })
+})
+
 /** Reads as the given reader does, but each of a run's steps says this. */
 const saying = (message) =>
   Effect.updateService(TraceReader, (reader) => ({
