@@ -24,7 +24,7 @@ const REFUSED =
 const NOT_THE_USERS = /^\s*The user wants to clarify these questions[^]*|Note: The user's next message may contain[^]*/
 /** How they say that a rule did, or that nobody was there to allow it. */
 const DENIED =
-  /^(?:Permission (?:to (?:use|run) [^]{0,2000}denied|denied because|for this action was denied)|Claude requested permissions? to)/
+  /^(?:Permission (?:to (?:use|run) [^]{0,2000}denied|denied because|for this action was denied)|Claude requested permissions? to|This (?:Bash )?command (?:contains multiple operations\. The following parts? )?requires? approval|Command contains [^\n]{1,100}$|[^\n]{1,1000} was blocked\. For security, Claude Code )/
 /** Claude Code drops the other calls of a response when one fails. */
 const DROPPED = /^<tool_use_error>(?:Sibling tool call errored|Cancelled: parallel tool call)/
 
@@ -45,11 +45,16 @@ const isFiltered = (script: string, work: ReadonlyArray<Command>) =>
   /\|\| *(?:true|:|echo)/.test(script) ||
   work.some((one) => !isQuoting(one) && one.feeds.flat().some((fed) => work.includes(fed)))
 
-/** For a script that loses its work's exit code: the output shows an error or such a code, or `head` cut off its end. */
+/** Output that is only counted, or goes to a file that is not printed, with no word of its exit code. */
+const OUT_OF_SIGHT = /\| *wc\b|> *\S+ 2>&1 *[;\n](?![^]*(?:\$\?|\b(?:cat|tail|head)\b))/
+
+/** For a script that loses its work's exit code: the output shows an error or such a code, or it is not all there. */
 const mayHaveFailed = (script: string, output: string): boolean => {
   const head = /\| *head\b(?: +-(?:n *)?(\d+))?/.exec(script)
   return (
-    (head !== null && output.trimEnd().split("\n").length >= Number(head[1] ?? 10) - 1) || showsFailure(script, output)
+    OUT_OF_SIGHT.test(script) ||
+    (head !== null && output.trimEnd().split("\n").length >= Number(head[1] ?? 10) - 1) ||
+    showsFailure(script, output)
   )
 }
 

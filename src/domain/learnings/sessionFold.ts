@@ -1,6 +1,7 @@
 import { entryOf } from "../base/maps.ts"
 import { decodedArguments, fieldsOf } from "../trace/actions/calls.ts"
 import { ACTION_NEEDS, Sessions } from "../trace/actions/Sessions.ts"
+import { withoutEcho } from "../trace/exitCodes.ts"
 import type { Fold } from "../trace/fold.ts"
 import type { Call } from "../trace/step.ts"
 import { callEvent, type Ending } from "./callEvent.ts"
@@ -88,9 +89,10 @@ export const sessionFold = (): Fold<LoggedSession> => ({
     return {
       step: (step) => {
         const session = sessions.at(step)
+        if (step.copied) return
         const time = (at = Date.parse(step.timestamp ?? "") || at)
         if (step.folder !== undefined) folders.add(step.folder)
-        if (step.trajectory.role !== "subagent" && !step.copied) {
+        if (step.trajectory.role !== "subagent") {
           isReview ||= step.source === "user" && events.length === 0 && asksForApproval(step.message)
           if (step.source === "user") events.push(...promptEvents(step.message, time))
           // A command that the client answered itself asked nothing of the agent.
@@ -111,7 +113,7 @@ export const sessionFold = (): Fold<LoggedSession> => ({
           waiting.set(call.ordinal, (ending) => {
             const event = (events[place] = { ...ended(ending), at: time })
             const tell = outlasting.size > 0 ? outlasting.get(askedAfter(call)) : undefined
-            const name = GOES_ON.exec(ending.output.slice(0, 1000))?.[1]
+            const name = GOES_ON.exec(withoutEcho(ending.output).slice(0, 1000))?.[1]
             if (tell) {
               // The error is the command's, and not that of the call that fetched it.
               tell(ending.output)

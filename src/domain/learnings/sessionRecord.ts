@@ -60,6 +60,7 @@ export const recordOf = (story: SessionStory) => {
 
   const ended = events.reduce((latest, { at }) => Math.max(latest, at), started)
   const [startedAt, endedAt] = [new Date(started).toISOString(), new Date(ended).toISOString()]
+  const isUndated = source === "imported" && events.every(({ at }) => at === 0)
   const isDoc = (file: string) => durableEntry(file, durable) !== undefined
   const changed = [...changes.keys()].sort()
   const docs = changed.filter(isDoc)
@@ -72,7 +73,7 @@ export const recordOf = (story: SessionStory) => {
     "# Markdown self-learning session",
     "",
     `- Session: ${started}`,
-    `- Started: ${startedAt}`,
+    `- Started: ${isUndated ? "unknown; the record is dated by the log's file" : startedAt}`,
     `- End reason: ${reason}`,
     `- Durable docs updated: ${agentsUpdated ? "yes" : "no"}`,
     ...(story.isPartial ? ["- Part of the log is missing, so these lists may lack entries"] : []),

@@ -28,6 +28,8 @@ const UNFORMATTED = /^(Diff in .{1,400}\d):$/gm
 const PLACED_BELOW = /^([A-Z]+\d+ .*)\n +--> (\S+)$/gm
 /** PowerShell shows the source between an error's kind and its message. */
 const QUOTED_SOURCE = /^([\w-]+:).*\r?\nLine \|\r?\n.*\r?\n +\| +~+ *\r?\n +\|/gm
+/** Rich draws a box around a message. The groups are its title and its lines. */
+const BOXED = /^╭─+ (\w*Error) ─+╮\r?\n((?:│.*\r?\n)+)╰─+╯/gm
 /** Cargo names the failed tests once more, after their panics. */
 const ROLL_CALL = /^failures:\n(?: +\S+\n)+/gm
 
@@ -56,6 +58,7 @@ const STATES_AN_ERROR = [
   /^(?:\[[^\]]*\] )?(?:[\w.]*(?:Error|Exception)\b[^:]{0,40}|error(?:\[\w+\])?|ERROR|fatal|FATAL|panic|CONFLICT \([^)]*\)):/,
   LOCATED,
   /^(?:thread '[^']*' (?:\(\d+\) )?panicked at |Diff in .{1,400}\d$)/,
+  /^(?:\(eval\)|zsh)(?::\w+)?:\d+: /,
   /^(?:❌|! \[(?:remote )?rejected\]) /,
   /^E {2,}\S|^npm (?:ERR!|error) \S|^\d+:\d+ +error |: (?:command not found|[Nn]o such file or directory|[Pp]ermission denied)/,
 ]
@@ -86,6 +89,7 @@ const linesIn = (output: string): Array<string> =>
       .replace(WRAPPING, "")
       .replace(PLACED_BELOW, "$2: $1")
       .replace(QUOTED_SOURCE, "$1")
+      .replace(BOXED, (_, title, text) => `${title}: ${text.replace(/[│\s]+/g, " ").trim()}`)
       .replace(ROLL_CALL, "")
       .replace(UNFORMATTED, "$1")
       .replace(HEADED, (_, place, rule, mark, text) => `${/[×✖]/.test(mark) ? "× " : ""}${place}: ${text} (${rule})`)
@@ -175,7 +179,7 @@ const LOGGED = /^(?:\[[^\]]*\] )?(?:[\w.]*(?:Error|Exception)|ERROR|thread)\b/
 
 /** Whether the output of a script states an error or a bad exit code, whatever its own exit code was. */
 export const showsFailure = (script: string, output: string): boolean => {
-  const ends = endsOf(output, String).replace(COLOURS, "")
+  const ends = endsOf(withoutEcho(output), String).replace(COLOURS, "")
   if (SUMS_UP_FAILURE.some((pattern) => pattern.test(ends))) return true
   if (/\$\?|PIPESTATUS/.test(script) && EXIT_CODE.test(ends.slice(-2000))) return true
   const lines = linesIn(ends)

@@ -17,6 +17,17 @@ test.each([
     "fatal: no such path",
   ],
   [
+    "Codex, when it repeats the command",
+    "Command: /bin/zsh -lc 'echo\nwhich app'\nChunk ID: 8c\nProcess exited with code 1\nOutput:\napp not found\n",
+    "app not found",
+  ],
+  [
+    "a box of Rich",
+    `Usage: app [OPTIONS]\n╭─ Error ───────╮\n│ No such       │\n│ command 'x'.  │\n╰───────────────╯\n${noise("ready")}`,
+    "Error: No such command 'x'.",
+  ],
+  ["zsh", `${noise("12:func a() error {")}(eval):1: == not found`, "(eval):1: == not found"],
+  [
     "PowerShell's parser",
     "ParserError: \nLine |\n   2 |  cd app && $a = 1\n     |               ~\n     | Unexpected token '='.\n<exited with exit code 1>",
     "ParserError: Unexpected token '='.",

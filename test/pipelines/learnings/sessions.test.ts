@@ -6,6 +6,7 @@ import { describe, expect, test } from "vitest"
 import { bulletsOf } from "../../../src/domain/learnings/sections.ts"
 import * as probative from "../../../src/promise.ts"
 import { gitIn } from "../../support/git.ts"
+import { codex, jsonl } from "../../support/logFixtures.ts"
 import { agent, repository, RUNTIME, session } from "../../support/sessionRecords.ts"
 
 const started = (files = {}) => {
@@ -256,6 +257,48 @@ describe("learnings import", () => {
     expect(description).toContain("- On refusing Bash `git push`: not yet")
     expect(description).not.toContain("next message")
     expect(description).toContain("`make` failed, and succeeded after changes to files that are not listed")
+  })
+
+  test("does not credit a subagent of Codex with the turns that it was handed", async () => {
+    const { childOf, meta, say, turn, work } = codex
+    const id = (second) => `019d7e2f-000${second}-7000-8000-000000000000`
+    const writes = (file) => work("exec_command", "ok", { cmd: `echo a b > ${file}` }, file)
+    const rows = [
+      meta(id(3), { ...childOf(id(1)), forked_from_id: id(1), cwd: "/gone/app" }),
+      [turn(id(2)), say("user", "Write the docs"), writes("docs/a.md")],
+      [turn(id(4)), say("user", "Add a test"), writes("a.test.ts")],
+    ]
+    const { records } = await importIn(started({ "logs/a.jsonl": jsonl(rows.flat(2)) }))
+    expect(records.map(({ files, description }) => [files, bulletsOf(description, "prompts")])).toEqual([
+      [["a.test.ts"], ["Add a test"]],
+    ])
+  })
+
+  test.each([
+    ["lint 2>&1 | tee /tmp/out | wc -l", "1047", 0],
+    ["lint > /tmp/out 2>&1; diff /tmp/old /tmp/out", "4c4", 0],
+    ["lint > /tmp/out 2>&1; tail /tmp/out", "0 issues", 1],
+  ])("takes `%s` for a fix only if it shows how the command ended", async (command, output, fixes) => {
+    const steps = ["Lint", ["Bash", { command: "lint" }, "Exit code 1\nbad name", true], ["Bash", { command }, output]]
+    const [{ description }] = (await importIn(started({ "logs/a.jsonl": log("a", "/gone/app", steps) }))).records
+    expect(description.split(" succeeded").length - 1).toBe(fixes)
+  })
+
+  test.each([
+    "This command requires approval",
+    "This Bash command contains multiple operations. The following part requires approval: make",
+    "Command contains quoted characters in flag names",
+    "cd in '/a' was blocked. For security, Claude Code may only change directories to the allowed working directories",
+  ])("counts %j as a denial", async (output) => {
+    const steps = ["Build it", ["Bash", { command: "make" }, output, true]]
+    const [{ description }] = (await importIn(started({ "logs/a.jsonl": log("a", "/gone/app", steps) }))).records
+    expect(bulletsOf(description, "tools")).toEqual(["Bash: 1 denied"])
+  })
+
+  test("states no start for a log without times", async () => {
+    const rows = [codex.meta("a"), codex.say("user", "Hello")].map((row) => ({ ...row, timestamp: undefined }))
+    const [{ description }] = (await importIn(started({ "logs/a.jsonl": jsonl(rows) }))).records
+    expect(description).toContain("- Started: unknown")
   })
 
   test("takes Gemini CLI's sessions of this folder, in which a refusal is no failure", async () => {

@@ -4,7 +4,7 @@ import type { RunWriter, TraceFile, TraceFormat } from "../format.ts"
 import { callOfAct, isAct, isKnownEvent, OTHER_ITEMS, qualified } from "../logs/codex/acts.ts"
 import { Calls } from "../logs/codex/Calls.ts"
 import { Children } from "../logs/codex/Children.ts"
-import { parentThreadOf, RolloutFiles } from "../logs/codex/RolloutFiles.ts"
+import { parentThreadOf, predatesSubagent, RolloutFiles } from "../logs/codex/RolloutFiles.ts"
 import { isInjected, outcomeOf, PASSIVE_ITEMS, projectionsFor, textOfParts } from "../logs/codex/rows.ts"
 import { Spending } from "../logs/codex/Spending.ts"
 import { Turn } from "../logs/codex/Turn.ts"
@@ -40,6 +40,9 @@ class Rollout {
   private response: OpenStep | undefined
   private isResponding = false
   private isReplaying = false
+  /** A subagent whose parent is not at hand: whether the turn is the parent's, and how many of the first steps are. */
+  private isHandedDown = false
+  private handedDown = 0
   /** Of the row that is being read. The time is there only if the fold needs it. */
   private line = 0
   private time: unknown
@@ -48,7 +51,9 @@ class Rollout {
     this.file = file
     this.run = file.run()
     this.needs = spelledOut(file.needs)
-    this.queue = new StepQueue(file.needs, this.run.step)
+    this.queue = new StepQueue(file.needs, (step) =>
+      this.run.step(step.step_id <= this.handedDown ? { ...step, is_copied_context: true } : step),
+    )
     this.calls = new Calls(this.queue)
     this.relatives = new RolloutFiles(file)
     this.children = new Children(this.relatives)
@@ -74,6 +79,7 @@ class Rollout {
     } else if (type === "turn_context" || payload.type === "task_started") {
       if (type === "turn_context") this.context = payload
       this.isReplaying = relatives.inherited.has(usable(payload.turn_id))
+      this.isHandedDown = !this.isReplaying && predatesSubagent(payload.turn_id, this.meta)
     } else if (payload.type === "entered_review_mode" && payload.turn_id !== undefined) {
       // It is logged before its turn starts.
       if (!relatives.inherited.has(usable(payload.turn_id))) this.review(payload)
@@ -88,6 +94,7 @@ class Rollout {
       this.queue.compaction(this.time).observation = summary ? { results: [{ content: summary }] } : undefined
       this.isResponding = false
     } else if ((looksLikeCall(row) || looksLikeCall(payload)) && !this.calls.has(payload.call_id)) this.unknown(type)
+    if (this.isHandedDown) this.handedDown = this.queue.count
     if (isObject(payload) && !this.isReplaying) this.turn.add(payload)
   }
 

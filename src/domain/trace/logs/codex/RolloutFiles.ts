@@ -17,6 +17,15 @@ export const parentThreadOf = (meta: unknown): string | undefined =>
   usable(valueAt(meta, "source", "subagent", "thread_spawn", "parent_thread_id")) ??
   usable(valueAt(meta, "parent_thread_id"))
 
+/** Ids of version 7 start with their time. */
+const timeIn = (id: unknown) => /^[\da-f]{8}-[\da-f]{4}(?=-7)/.exec(usable(id) ?? "")?.[0]
+
+/** Whether a turn began before the subagent whose rollout holds it, and so is its parent's. */
+export const predatesSubagent = (turn: unknown, meta: unknown): boolean => {
+  const [began, born] = [timeIn(turn), timeIn(valueAt(meta, "id"))]
+  return began !== undefined && born !== undefined && began < born && parentThreadOf(meta) !== undefined
+}
+
 /** Tells one running total of tokens from another. */
 export const totalOf = (payload: unknown): string | undefined => {
   const total = valueAt(payload, "info", "total_token_usage")
