@@ -259,6 +259,8 @@ describe("R4", () => {
       [],
     ],
     [block("$ git status\nOn branch (main"), []],
+    [block("> git status\n[Snapshot](a.yml)"), []],
+    [block("> out.log\nif git diff; then"), ["error 2"]],
     ["```text\nif (\n```\nType `/deploy`.", []],
     [block("<build + test command>\ngit show <40-char sha>\ngit add <文件>"), []],
     ["## File Naming\n### Supporting Files\n- `kebab-case.sh`", []],

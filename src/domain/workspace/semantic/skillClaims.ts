@@ -39,12 +39,16 @@ const PLACEHOLDER =
 /** A comment may stand for a whole body, which the shell would refuse. `:` fills it, and is harmless in any other. */
 const BEFORE_COMMENT = /(?<![^\s;)])(?:then|else|do|\{)(?=\s+#)/g
 
-/** In a block with `$ ` prompts, the other lines are output. They are blanked, so that line numbers hold. */
+/** A `> ` is a prompt only before a command with arguments, since it may also empty a file. */
+const PROMPTED = [/^\s*\$ (.*)/, /^\s*> ([a-z][\w-]* [a-z-].*)/]
+
+/** In a block with prompts, the other lines are output. They are blanked, so that line numbers hold. */
 const withoutPrompts = (block: string): string => {
-  if (!/^\s*\$ /.test(block.replace(/^[ \t]*#.*$/gm, ""))) return block
+  const prompted = PROMPTED.find((pattern) => pattern.test(block.replace(/^[ \t]*#.*$/gm, "")))
+  if (prompted === undefined) return block
   let continued = false
   return block.replace(/^.*$/gm, (line) => {
-    const typed = continued ? line.replace(/^> /, "") : (/^\s*\$ (.*)/.exec(line)?.[1] ?? "")
+    const typed = continued ? line.replace(/^> /, "") : (prompted.exec(line)?.[1] ?? "")
     continued = /(?:\\|\||&&)$/.test(typed)
     return typed
   })
