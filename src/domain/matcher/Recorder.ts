@@ -209,7 +209,7 @@ export class Recorder {
         if (line.depth === 0 && step.source === "agent" && !step.copied)
           answer = answersIn(step).length > 0 ? step : step.unrecorded?.includes("message") ? undefined : answer
         const isIdle = step.calls.length + step.results.length === 0 && step.source !== "user" && !step.unrecorded
-        if (isIdle && !watchesAllSteps) return
+        if (isIdle && !watchesAllSteps && !step.past) return
         characters += step.message.length
         const calls = step.calls.map((call) => {
           const view = new CallView(call, { own: [], stepResults: step.results })
@@ -227,7 +227,8 @@ export class Recorder {
         record(waiting)
         return this.matchers.patterns.within(timedOut, () => {
           const { readsActions, cues } = this.matchers
-          const reads = readsActions && (!isFirstBatch || cues.mayShowIn([...views.values()]))
+          const hasPast = !isFirstBatch || waiting.some(({ step }) => step.past)
+          const reads = readsActions && (hasPast || cues.mayShowIn([...views.values()]))
           const hits = this.match(waiting, reads ? this.memory(memory) : undefined).map((some, index) =>
             earlier[index]!.length === 0 ? some : earlier[index]!.concat(some),
           )

@@ -80,6 +80,8 @@ export interface Step {
   readonly message: string
   readonly reasoning: string
   readonly calls: ReadonlyArray<Call>
+  /** Calls of the run that this one goes on from, with all of `needs.arguments`. They count there, but their files last. */
+  readonly past?: ReadonlyArray<InnerCall> | undefined
   readonly results: ReadonlyArray<Result>
   readonly usage: Usage | undefined
   /** The step as the file has it, with `needs.raw`. */

@@ -171,6 +171,18 @@ describe("subagents", () => {
   })
 })
 
+it("a subagent that is a fork leaves the response that started it to its parent", async () => {
+  const [call, answer] = delegate("x")
+  call.message.usage = { input_tokens: 100 }
+  const prompt = user([...answer.message.content, { type: "text", text: "Help." }])
+  const rows = [{ type: "fork-context-ref" }, { ...call, uuid: "copy" }, prompt, ...work("inner")]
+  const { calls, steps, run } = await only([user("go"), call, answer], {
+    "s/subagents/agent-x.jsonl": agentLog("s", rows),
+  })
+  expect([calls, run.complete]).toEqual([["Agent", "inner"], true])
+  expect(steps.flatMap(({ usage }) => usage?.promptTokens ?? [])).toEqual([100])
+})
+
 describe("a session resumed in a new file", () => {
   const [old, next] = [uuid(2), uuid(1)]
   const past = [user("go"), ...work("a"), ...delegate("x")]

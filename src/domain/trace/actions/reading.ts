@@ -1,10 +1,8 @@
 import { shown } from "../../syntax/shell/marks.ts"
 import type { Call, Result, Step } from "../step.ts"
-import type { Actions, TouchKind, Untold } from "./Action.ts"
-import { decodedArguments } from "./calls.ts"
-import { innerCalls } from "./innerCalls.ts"
+import type { TouchKind, Untold } from "./Action.ts"
 import { Session } from "./Session.ts"
-import { Sessions } from "./Sessions.ts"
+import { actionsOf, Sessions } from "./Sessions.ts"
 
 /**
  * What a call did. In its text, `${_}` stands for what is unknown, `*` for any name, and a leading `.` for a starting
@@ -26,17 +24,6 @@ export interface CallReading {
 }
 
 type Given = Pick<Call, "name" | "arguments" | "ran">
-
-/** The actions of a call, and then those of each call inside it. */
-export const actionsOf = (
-  call: Given,
-  session: Session,
-  results?: ReadonlyArray<Result>,
-): Array<Actions & { readonly name: string | undefined }> =>
-  [call, ...innerCalls(call, results)].map((one) => ({
-    name: one.name,
-    ...session.read({ ...one, arguments: decodedArguments(one.arguments) }),
-  }))
 
 const distinct = <A>(values: ReadonlyArray<A>): Array<A> => [...new Set(values)]
 

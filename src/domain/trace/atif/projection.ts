@@ -27,7 +27,7 @@ const stepProjection = (needs: Needs): Projection => {
   const flags = ["tool_result_is_error", "is_error", "status", "exit_code", "returncode"]
   const args = typeof needs.arguments === "object" ? pick(...needs.arguments) : needs.arguments
   const onDemand = [
-    ...(needs.arguments === true ? ["cwd"] : []),
+    ...(needs.arguments === true ? ["cwd", "probative_past"] : []),
     ...(needs.output ? ["context_management"] : []),
     ...(needs.output || needs.message ? ["probative_unrecorded"] : []),
   ]

@@ -96,6 +96,7 @@ export class StepDecoder {
       message: this.needs.message ? message : "",
       reasoning: textOf(step.reasoning_content),
       calls,
+      past: this.past(step, copied ? listed : NONE),
       results,
       usage: step.metrics === undefined || step.metrics === null ? undefined : this.usage(step.metrics),
       raw,
@@ -134,6 +135,18 @@ export class StepDecoder {
       )
     }
     return calls
+  }
+
+  /** A subagent shares its parent's files, which may have changed since. */
+  private past({ extra }: JsonObject, copies: ReadonlyArray<unknown>): Step["past"] {
+    const given = isObject(extra) ? extra.probative_past : undefined
+    if (this.trajectory.parent !== undefined) return undefined
+    if (given !== undefined) return this.ran(given, ".extra.probative_past")
+    if (copies.length === 0 || this.ledger.copies !== "none") return undefined
+    return copies.map((raw) => ({
+      name: usable(valueAt(raw, "function_name")) ?? "",
+      arguments: valueAt(raw, "arguments"),
+    }))
   }
 
   private ran(listed: unknown, suffix: string): Array<InnerCall> {

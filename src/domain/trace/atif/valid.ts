@@ -24,7 +24,7 @@ const isSound = (step: JsonObject, index: number): boolean => {
 const listedCalls = (step: Step) => step.calls.filter(({ inText }) => !inText)
 
 const rebuilt = (step: Step): JsonObject => {
-  const { source, message, reasoning, results, usage, timestamp, copied, unrecorded, raw } = step
+  const { source, message, reasoning, results, usage, timestamp, copied, unrecorded, past, raw } = step
   const calls = listedCalls(step)
   const used = new Set<string>()
   const ids = new Map(
@@ -65,7 +65,7 @@ const rebuilt = (step: Step): JsonObject => {
         ...(usage.cost !== undefined && { cost_usd: usage.cost }),
       },
     }),
-    ...(unrecorded && { extra: { probative_unrecorded: unrecorded } }),
+    ...((unrecorded ?? past) && { extra: { probative_unrecorded: unrecorded, probative_past: past } }),
     ...(copied && { is_copied_context: true }),
   }
 }

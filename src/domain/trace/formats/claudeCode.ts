@@ -35,6 +35,8 @@ class Session {
   private readonly started = new Map<unknown, { readonly row: JsonObject; readonly line: number }>()
   /** A compaction that comes before any message. It waits until it is known whose past it is. */
   private opening: JsonObject | undefined
+  /** A subagent that is a fork opens with its parent's response, up to its own prompt. */
+  private repeatsParent = false
   /** Of the latest row that was new. */
   private sessionId: string | undefined
   private origin: string | undefined
@@ -68,7 +70,8 @@ class Session {
       this.typedAhead.operation(row)
       this.main.notified(row.content)
       this.subagents.notified(row.content)
-    } else if (type === "call-started") this.started.set(row.toolUseId ?? line, { row, line })
+    } else if (type === "fork-context-ref") this.repeatsParent = this.first === undefined
+    else if (type === "call-started") this.started.set(row.toolUseId ?? line, { row, line })
     else if (isObject(attachment) && attachment.type === "queued_command") {
       this.typedAhead.attached(attachment.prompt)
       if (this.isNew(row)) this.threadOf(row).prompt(attachment, attachment.prompt, row.timestamp)
@@ -117,9 +120,11 @@ class Session {
       if (uuid !== undefined) this.earlier.openingWith(uuid, this.opening)
       if (this.opening !== undefined) this.boundary(this.opening)
     }
+    if ((this.repeatsParent &&= row.type === "assistant" && row.isSidechain === true)) this.earlier.leave(row)
     if (row.type === "user") this.typedAhead.prompted(valueAt(row.message, "content"))
     if (!this.isNew(row)) return void this.typedAhead.delivered()
     if (row.type === "assistant") {
+      for (const call of this.earlier.callsBy(row.timestamp)) this.main.queue.past.push(call)
       if (!this.typedAhead.isAheadOf(row)) this.deliver()
     } else if (this.started.size > 0)
       for (const { tool_use_id } of blocksOf(valueAt(row.message, "content")) ?? []) this.unwritten(tool_use_id)

@@ -74,6 +74,8 @@ class Rollout {
     if (!isObject(payload)) {
       if (type === "response_item" || looksLikeCall(row)) reportBadRow(this.file, this.run, line)
     } else if (type === "session_meta") {
+      if (this.meta === undefined && this.needs.arguments === true && parentThreadOf(payload) === undefined)
+        for (const call of relatives.callsBy(usable(payload.forked_from_id), timestamp)) this.queue.past.push(call)
       this.meta ??= payload
       relatives.inherit(payload.id === this.meta.id ? usable(payload.forked_from_id) : usable(payload.id))
     } else if (type === "turn_context" || payload.type === "task_started") {

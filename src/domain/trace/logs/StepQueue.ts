@@ -55,6 +55,8 @@ export const joined = (first: string | undefined, second: string): string =>
 /** Gathers the rows of a log into steps, in bounded memory, with each result on the step of its call. */
 export class StepQueue {
   count = 0
+  /** Calls of the log that this one goes on from. The next step of the agent takes them. */
+  readonly past: Array<InnerCall> = []
   private readonly held: Array<OpenStep> = []
   private readonly waiting = new Map<string, OpenStep>()
   private readonly expected = new WeakSet<OpenStep>()
@@ -81,7 +83,7 @@ export class StepQueue {
       tool_calls: undefined,
       observation: undefined,
       metrics: undefined,
-      extra: undefined,
+      extra: source === "agent" && this.past.length > 0 ? { probative_past: this.past.splice(0) } : undefined,
     }
     held.push(step)
     return step

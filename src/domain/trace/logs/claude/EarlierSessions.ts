@@ -1,15 +1,18 @@
 import { basename } from "node:path"
 import { byCodePoint } from "../../../base/text.ts"
-import { isArray, type JsonObject, usable, valueAt } from "../../../base/values.ts"
+import { type JsonObject, usable, valueAt } from "../../../base/values.ts"
 import type { Projection } from "../../../syntax/json/projection.ts"
 import { pick } from "../../atif/projection.ts"
 import type { Survey, TraceFile } from "../../format.ts"
-import { stemOf } from "../sessionLog.ts"
+import { listOf } from "../../formats/records.ts"
+import type { InnerCall } from "../../step.ts"
+import { spelledOut, stemOf } from "../sessionLog.ts"
 import { agentOf } from "./SubagentFiles.ts"
 
 const SESSION_FILE = /^([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl(\.gz|\.zst)?$/i
 
 const text = (row: unknown, ...keys: ReadonlyArray<string>) => usable(valueAt(row, ...keys))
+const blocksIn = (row: unknown) => listOf(valueAt(row, "message", "content"))
 const isMessage = (row: unknown) => text(row, "type") === "user" || text(row, "type") === "assistant"
 
 /** Whether a row marks a compaction. */
@@ -41,12 +44,19 @@ const LINEAGE: Projection = {
 const IDS: Projection = {
   fields: { uuid: true, message: { fields: { content: { each: pick("id"), skipsText: true } } } },
 }
+const CALLS: Projection = {
+  fields: {
+    ...({ uuid: true, timestamp: true } as const),
+    message: { fields: { content: { each: pick("id", "name", "input"), skipsText: true } } },
+  },
+}
 
 /** The rows that a resumed or forked session took over from other files. */
 export class EarlierSessions {
   readonly paths: Array<string> = []
   /** Of their rows and calls. */
   readonly ids = new Set<unknown>()
+  private readonly calls: Array<{ readonly time: string; readonly call: InnerCall }> = []
   private readonly file: TraceFile
   private readonly own: string
   /** The sessions on which it is settled whether they are earlier. */
@@ -80,6 +90,11 @@ export class EarlierSessions {
     this.settled.add(session)
     const path = this.file.list(".").find((name) => SESSION_FILE.test(name) && stemOf(name) === session)
     if (path !== undefined) this.take(path)
+  }
+
+  /** The calls that were made by this time in the sessions taken in since it was last asked. */
+  callsBy(now: unknown): Array<InnerCall> {
+    return this.calls.splice(0).flatMap(({ time, call }) => (typeof now === "string" && time > now ? [] : call))
   }
 
   /**
@@ -116,10 +131,19 @@ export class EarlierSessions {
   private take(path: string): void {
     if (this.paths.includes(path)) return
     this.paths.push(path)
-    this.file.consult(path, IDS, (row) => {
-      const blocks = valueAt(row, "message", "content")
-      for (const id of [text(row, "uuid"), ...(isArray(blocks) ? blocks.map((block) => text(block, "id")) : [])])
-        if (id !== undefined) this.ids.add(id)
+    this.file.consult(path, spelledOut(this.file.needs).arguments === true ? CALLS : IDS, (row) => {
+      for (const block of blocksIn(row)) {
+        const name = text(block, "name")
+        if (name !== undefined && !this.ids.has(text(block, "id")))
+          this.calls.push({ time: text(row, "timestamp") ?? "", call: { name, arguments: valueAt(block, "input") } })
+      }
+      this.leave(row)
     })
+  }
+
+  /** Leaves a row and its calls to another file. */
+  leave(row: unknown): void {
+    for (const id of [text(row, "uuid"), ...blocksIn(row).map((block) => text(block, "id"))])
+      if (id !== undefined) this.ids.add(id)
   }
 }

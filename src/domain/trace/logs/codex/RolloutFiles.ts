@@ -3,6 +3,7 @@ import { usable, valueAt } from "../../../base/values.ts"
 import type { Projection } from "../../../syntax/json/projection.ts"
 import { pick } from "../../atif/projection.ts"
 import type { Survey, TraceFile } from "../../format.ts"
+import type { InnerCall } from "../../step.ts"
 import { stemOf } from "../sessionLog.ts"
 
 const DAY_FOLDER = /(^|[\\/])\d{4}[\\/]\d\d[\\/]\d\d$/
@@ -43,6 +44,9 @@ const byThread: Survey = {
   },
 }
 
+const CALLS: Projection = {
+  fields: { timestamp: true, payload: pick("forked_from_id", "call_id", "name", "arguments", "input") },
+}
 const IDS: Projection = {
   fields: {
     payload: {
@@ -114,6 +118,25 @@ export class RolloutFiles {
       const ids = ["turn_id", "call_id", "response_id"].map((key) => usable(valueAt(payload, key)))
       for (const id of [...ids, totalOf(payload)]) if (id !== undefined) this.inherited.add(id)
     })
+  }
+
+  /** The calls that a thread had made by this time, after those of the threads that it is a fork of. */
+  callsBy(thread: string | undefined, now: unknown, seen = new Set<string | undefined>([undefined])): Array<InnerCall> {
+    const path = seen.has(thread) ? undefined : (this.pathOf(thread!) ?? this.onAnyDay(thread!))
+    if (path === undefined) return []
+    seen.add(thread)
+    const calls: Array<InnerCall> = []
+    let meta: unknown
+    this.file.consult(path, CALLS, (row) => {
+      const field = (key: string) => usable(valueAt(row, "payload", key))
+      const [name, id, time] = [field("name"), field("call_id"), usable(valueAt(row, "timestamp")) ?? ""]
+      meta ??= row
+      if (name === undefined || seen.has(id) || (typeof now === "string" && time > now)) return
+      seen.add(id)
+      calls.push({ name, arguments: field("arguments") ?? { input: field("input") } })
+    })
+    const original = usable(valueAt(meta, "payload", "forked_from_id"))
+    return this.callsBy(original, valueAt(meta, "timestamp"), seen).concat(calls)
   }
 
   private find(key: string): Array<string> {
