@@ -62,6 +62,22 @@ describe("Claude Code's stream", () => {
   const inside = [stream.use("b", "Bash", {}, "a"), stream.answer("b", "ok", false, { parent_tool_use_id: "a" })]
   const back = (tool_use_result) => stream.answer("a", "ok", false, { tool_use_result })
 
+  it("reads each block of an answer whose rows share a uuid, and a repeated row once", async () => {
+    const blocks = [{ type: "text", text: "Now." }, claude.use("Write", "w"), claude.use("Bash", "b")]
+    const answer = blocks.map((block) => ({ ...stream.reply("m", block), uuid: "one" }))
+    const rows = [...answer, ...answer, stream.answer("w"), stream.answer("b")]
+    const logged = rows.map(({ type, uuid: id, message }) => claude.row(type, { uuid: id, message }))
+    const { runs } = await readRuns(
+      {
+        "out.jsonl": jsonLines(stream.init(), ...rows, stream.result()),
+        "session.jsonl": claude.log(uuid(1), logged),
+      },
+      { needs: { message: true } },
+    )
+    const read = runs.map(({ run, calls, steps }) => [run.complete, calls, steps.map(({ message }) => message)])
+    expect(read).toEqual(Array.from({ length: 2 }, () => [true, ["Write", "Bash"], ["Now."]]))
+  })
+
   it("gives the model, the cost and how it ended", async () => {
     const [{ run }] = await read(stream.init(), stream.result({ subtype: "error_max_turns", is_error: true }))
     expect(run).toMatchObject({

@@ -2,7 +2,7 @@ import { basename } from "node:path"
 import { isObject, type JsonObject, usable, valueAt } from "../../base/values.ts"
 import type { TraceFile, TraceFormat } from "../format.ts"
 import { EarlierSessions, isBoundary, originOf } from "../logs/claude/EarlierSessions.ts"
-import { blocksOf, callLikeParts, isEcho, projectionsFor } from "../logs/claude/rows.ts"
+import { blocksOf, callLikeParts, isEcho, projectionsFor, rowIdOf } from "../logs/claude/rows.ts"
 import { agentOf } from "../logs/claude/SubagentFiles.ts"
 import { Subagents, UNNAMED } from "../logs/claude/Subagents.ts"
 import { type Shared, Thread } from "../logs/claude/Thread.ts"
@@ -157,8 +157,8 @@ class Session {
   }
 
   private isFirstSight(row: JsonObject): boolean {
-    const uuid = usable(row.uuid)
-    return uuid === undefined || (!this.earlier.ids.has(uuid) && this.shared.seen.add(uuid))
+    const id = rowIdOf(row)
+    return id === undefined || (!this.earlier.ids.has(row.uuid) && this.shared.seen.add(id))
   }
 
   private isNew(row: JsonObject): boolean {

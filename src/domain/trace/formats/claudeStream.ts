@@ -4,7 +4,7 @@ import type { Projection } from "../../syntax/json/projection.ts"
 import { pick } from "../atif/projection.ts"
 import { perNeeds } from "../fold.ts"
 import type { TraceFile, TraceFormat } from "../format.ts"
-import { callLikeParts, DELEGATING, messageFieldsFor } from "../logs/claude/rows.ts"
+import { callLikeParts, DELEGATING, messageFieldsFor, rowIdOf } from "../logs/claude/rows.ts"
 import { type Shared, Thread } from "../logs/claude/Thread.ts"
 import { IdSet } from "../logs/IdSet.ts"
 import * as log from "../logs/sessionLog.ts"
@@ -133,8 +133,8 @@ class Stream {
   }
 
   private message(row: JsonObject, line: number): void {
-    const [parent, uuid] = [usable(row.parent_tool_use_id), usable(row.uuid)]
-    if (uuid !== undefined && !this.shared.seen.add(uuid)) return
+    const [parent, id] = [usable(row.parent_tool_use_id), rowIdOf(row)]
+    if (id !== undefined && !this.shared.seen.add(id)) return
     const work = (this.speaking = parent === undefined ? undefined : this.under(parent))
     const thread = work ? (work.thread ??= new Thread(this.shared, (step) => work.steps.push(step))) : this.main
     if (row.type === "assistant") this.result = undefined

@@ -95,6 +95,15 @@ export const blocksOf = (content: unknown): ReadonlyArray<JsonObject> | undefine
       ? content
       : undefined
 
+/** What a row shares only with its repeats. The rows of an answer that was not streamed have one uuid, and a block each. */
+export const rowIdOf = ({ type, uuid, message }: JsonObject): string | undefined => {
+  const id = usable(uuid)
+  if (id === undefined || type !== "assistant") return id
+  const content = valueAt(message, "content")
+  const block: unknown = isArray(content) ? content[0] : undefined
+  return isObject(block) ? `${id} ${usable(block.id) ?? usable(block.type)}` : id
+}
+
 /** New versions keep adding types of rows, so one that is not known is judged by its shape, and by its message's. */
 export const callLikeParts = (row: JsonObject): ReadonlyArray<JsonObject> => {
   const message = isObject(row.message) ? row.message : {}
