@@ -100,6 +100,10 @@ export const withZip = (disk: Disk, path: string, use: (members: Map<string, () 
   }
 
   try {
+    // A member is found by its place in the file, which packing the whole archive hides.
+    const start = Buffer.alloc(2)
+    file.range(0, 2)(start, 0, 2)
+    if (start.toString() !== "PK") throw fault("It is a zip archive that was packed again.", "Unpack it once.")
     const size = disk.stat(path)?.size ?? 0
     // Names are never paths here, so none is refused.
     const options = { lazyEntries: true, autoClose: false, decodeStrings: false }

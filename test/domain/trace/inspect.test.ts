@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib"
 import { describe, expect, it } from "vitest"
 import { inspect } from "../../support/agentRecords.ts"
 import { readRuns, readSteps } from "../../support/readRuns.ts"
@@ -159,6 +160,7 @@ describe("an Inspect log", () => {
     expect(await faultOf(changed)).toMatch(/is not what was stored/)
     expect(await faultOf(zip(members, { claims: 10 }))).toMatch(/is not what was stored/)
     expect(await faultOf(zip(members, { claims: 2 ** 30 }))).toMatch(/expands more than 250-fold/)
+    expect(await faultOf(gzipSync(zip(members)))).toMatch(/was packed again/)
     expect(await faultOf(zip(members, { method: 12 }))).toMatch(/packed in a way that is not read/)
     expect(await faultOf(zip([[NAME, "{"], members[1]]))).toMatch(/^In samples\/1_epoch_1.json: The JSON is cut off/)
     expect(await faultOf(zip([members[1]]))).toMatch(/holds no sample/)
