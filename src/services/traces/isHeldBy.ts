@@ -3,16 +3,17 @@ import { troubleCode } from "../../domain/base/fileTrouble.ts"
 import { entryOf } from "../../domain/base/maps.ts"
 import { valueAt } from "../../domain/base/values.ts"
 import { scanLines } from "../../domain/syntax/json/lines.ts"
-import type { ByteSource } from "../../domain/syntax/json/source.ts"
+import { JsonFault } from "../../domain/syntax/json/JsonFault.ts"
+import { scanJson } from "../../domain/syntax/json/scanner.ts"
 import { conversationIn, isClosingRow } from "../../domain/trace/logs/claude/rows.ts"
 import type { Holding } from "../../domain/trace/logs/LogCopies.ts"
 import { TraceFault } from "../../domain/trace/TraceFault.ts"
 import type { Disk } from "../disk/Disk.ts"
-import { withBytes } from "./openTrace.ts"
+import { type OpenTrace, withTrace } from "./openTrace.ts"
 
 const PIECE = 128 * 1024
 
-const agree = (start: ByteSource, whole: ByteSource): boolean => {
+const agree = ({ bytes: start }: OpenTrace, { bytes: whole }: OpenTrace): boolean => {
   const [ours, theirs] = [Buffer.allocUnsafe(PIECE), Buffer.allocUnsafe(PIECE)]
   for (let count; (count = start(ours, 0, PIECE)) > 0;) {
     for (let filled = 0, more; filled < count; filled += more)
@@ -22,10 +23,21 @@ const agree = (start: ByteSource, whole: ByteSource): boolean => {
   return true
 }
 
+/** The rows of a log, one a line or as one array. */
+const scanRows = (
+  { head, bytes }: OpenTrace,
+  onRow: (row: unknown) => void,
+  onBad = () => {},
+  isDone?: () => boolean,
+) =>
+  /^\s*\[\s*\{/.test(head.text(256))
+    ? scanJson(bytes, { each: true, streamed: true }, onRow)
+    : scanLines(bytes, true, onRow, onBad, isDone)
+
 /** Whether the `essence` of each row of one log stands in the other. Exporters redact a row differently from one day to the next. */
 const hasRows =
   (essence: (row: unknown) => unknown, inOrder: boolean) =>
-  (part: ByteSource, whole: ByteSource): boolean => {
+  (part: OpenTrace, whole: OpenTrace): boolean => {
     const places = new Map<unknown, Array<number>>()
     let count = 0
     const note = (row: unknown) => {
@@ -33,7 +45,7 @@ const hasRows =
         if (key !== undefined) entryOf(places, key, () => []).push(count)
       count++
     }
-    scanLines(whole, true, note, () => {})
+    scanRows(whole, note)
     let from = 0
     let isHeld = true
     const find = (row: unknown) => {
@@ -45,9 +57,8 @@ const hasRows =
       isHeld &&= at < count
       if (inOrder) from = at + 1
     }
-    scanLines(
+    scanRows(
       part,
-      true,
       find,
       () => (isHeld = false),
       () => !isHeld,
@@ -61,10 +72,10 @@ const TESTS = { rows: [agree, hasRows((row) => row, true)], conversation: [hasRo
 export const isHeldBy = (disk: Disk, part: string, whole: string, by: Holding): boolean => {
   try {
     return TESTS[by].some((test) =>
-      withBytes(disk, part, (ours) => withBytes(disk, whole, (theirs) => test(ours, theirs))),
+      withTrace(disk, part, false, (ours) => withTrace(disk, whole, false, (theirs) => test(ours, theirs))),
     )
   } catch (error) {
-    if (error instanceof TraceFault || troubleCode(error) !== undefined) return false
+    if (error instanceof TraceFault || error instanceof JsonFault || troubleCode(error) !== undefined) return false
     throw error
   }
 }

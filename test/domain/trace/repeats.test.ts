@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest"
+import { AGENT_RECORDS, stream } from "../../support/agentRecords.ts"
 import { answer, asks, chat, DELEGATION, exported, jsonLines, user } from "../../support/nativeFixtures.ts"
 import { callsByRun, readRuns, readSteps } from "../../support/readRuns.ts"
 
@@ -176,6 +177,37 @@ describe("a run counts once", () => {
     const trial = { "t/result.json": RESULT, "t/agent/chat.json": chat("a"), "t/agent/pi.jsonl": UNREAD }
     expect((await readRuns(trial)).statuses).toEqual(["other_file t/agent/pi.jsonl", "read t/agent/chat.json"])
     expect(await callsByRun({ ...trial, "t/agent/run.json": ATIF })).toEqual({ "t/agent/run.json": [] })
+  })
+
+  it.each(Object.keys(AGENT_RECORDS))(
+    "when its trial has two copies of %s, and again in another trial",
+    async (name) => {
+      const { write, ending = ".json" } = AGENT_RECORDS[name]
+      const text = write([{ id: "c", command: "ls", result: "ok", failed: false }])
+      const runs = await callsByRun({
+        "t/result.json": RESULT,
+        [`t/agent/a${ending}`]: text,
+        [`t/agent/kept/b${ending}`]: text,
+        "u/result.json": { ...RESULT, trial_name: "u" },
+        [`u/agent/a${ending}`]: text,
+      })
+      expect(
+        Object.keys(runs)
+          .map((path) => path[0])
+          .toSorted(),
+      ).toEqual(["t", "u"])
+    },
+  )
+
+  it("when its rows are kept both one a line and as an array, and not when they differ", async () => {
+    const [rows, other] = ["ls", "pwd"].map((command) => stream.rows([{ id: "c", command, result: "ok" }]))
+    const count = async (first: ReadonlyArray<object>, second: unknown) => {
+      const files = { "t/agent/a.jsonl": jsonLines(...first), "t/agent/b.json": JSON.stringify(second, null, 2) }
+      return (await readRuns({ "t/result.json": RESULT, ...files })).runs.length
+    }
+    const said = (content: string) => [user("Go"), { role: "assistant", content }]
+    expect([await count(rows!, rows), await count(said("Yes"), said("Yes"))]).toEqual([1, 1])
+    expect([await count(rows!, other), await count(said("Yes"), said("No"))]).toEqual([2, 2])
   })
 
   it("when an agent's folder has its ATIF, also without a result", async () => {

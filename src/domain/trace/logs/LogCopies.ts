@@ -3,7 +3,7 @@ import { entryOf } from "../../base/maps.ts"
 import { byCodePoint } from "../../base/text.ts"
 import { DRAWN } from "../mark.ts"
 import { piecesOf } from "../scattered.ts"
-import { type Reading, type RunSource, runsOf } from "../source.ts"
+import { type Reading, type RunSource, runsOf, trialOf } from "../source.ts"
 import { REPEATED, stemOf } from "./sessionLog.ts"
 
 /** Their subagents and forks share the session's id, so the file's name tells them apart. */
@@ -42,11 +42,14 @@ export class LogCopies {
   offer(input: RunSource, reading: Reading<unknown>): void {
     const [first, second] = runsOf(reading)
     // Files that hold pieces of the same runs are read together, and so count once already.
-    if (first === undefined || input.trial !== undefined || piecesOf(reading).length > 0) return
+    if (first === undefined || piecesOf(reading).length > 0) return
     const { format, run_id, digest, steps, complete, parts, findings } = first.run
     const grows = second === undefined && (NAMED.has(format) || WITH_IDS.has(format))
-    if (!grows && second === undefined && !UNIQUE.has(format)) return
-    const name = grows ? `${run_id} ${NAMED.has(format) ? stemOf(basename(input.path)) : format}` : digest
+    const isOneAttempt = second === undefined && input.trial?.result !== undefined
+    if (!grows && !isOneAttempt && second === undefined && !UNIQUE.has(format)) return
+    const stem = NAMED.has(format) ? stemOf(basename(input.path)) : format
+    const name = grows ? `${run_id} ${stem}` : isOneAttempt ? `${format} ${steps}` : digest
+    const trial = trialOf(input)
     const log = {
       input,
       digest,
@@ -55,11 +58,12 @@ export class LogCopies {
       parts: parts.filter(({ path }) => path !== input.path).map((part) => part.digest),
       repeats: findings.find(({ id }) => id === REPEATED)?.message,
     }
-    entryOf(this.byName, name, () => []).push(log)
-    if (!NAMED.has(format))
-      entryOf(this.byStem, `${format} ${steps} ${basename(input.path).replace(PACKED, "")}`, () => []).push(log)
+    // A trial's file is a copy only of another in that trial.
+    const add = (logs: Map<string, Array<Log>>, key: string) => entryOf(logs, `${trial} ${key}`, () => []).push(log)
+    add(this.byName, name)
+    if (!NAMED.has(format)) add(this.byStem, `${format} ${steps} ${basename(input.path).replace(PACKED, "")}`)
     const { opening = "" } = first
-    if (log.repeats === undefined && DRAWN.test(opening)) entryOf(this.byOpening, opening, () => []).push(log)
+    if (log.repeats === undefined && DRAWN.test(opening)) add(this.byOpening, opening)
   }
 
   /** The real paths of the copies. Of equals, one that is part of another run is kept. */
