@@ -225,6 +225,20 @@ const declaring = (evidence) => {
   return { tool: "Atlas", use_case: "notes", accept: ["It builds."], scores: { Q1: given, Q2: given, Q3: given } }
 }
 
+it("a declared score does not stand in for lost traces, where those that are left are too few to deny it", async () => {
+  const declared = declaring([{ statement: "It keeps notes between runs.", source: "Manual, page 3" }])
+  const whole = (session_id) => JSON.stringify(trace([step([call("Read", "c")]), step([])], { session_id }))
+  const gateWith = async (first, second, maxUnclear = 0) => {
+    const { path, root } = project({ ...trial("job/a", first, rewarded(1)), ...trial("job/b", second, rewarded(1)) })
+    const options = { declared, traces: [path("job")], maxRisk: "MEDIUM" as const, maxUnclear, home: root }
+    return (await scorecard({ ...options, config: false }, { state: false, jobs: 0 })).gates![0]
+  }
+  expect(await gateWith(whole("a"), whole("b"))).toMatchObject({ status: "failed" })
+  expect(await gateWith(whole("a"), "")).toMatchObject({ status: "inconclusive", settled_by: 1 })
+  expect(await gateWith(whole("a"), "", 1)).toMatchObject({ status: "passed", within_allowance: true })
+  expect(await gateWith("", "", 2)).toMatchObject({ status: "inconclusive", message: "No run could be measured." })
+})
+
 it("a declared score does not stand in for the history that a shallow clone hides", async () => {
   const space = scaffolded()
   space.commit("2026-03-01 09:00")

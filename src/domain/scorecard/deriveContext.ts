@@ -70,7 +70,8 @@ export const relapses = (sessions: ReadonlyArray<SessionFacts>): Array<{ file: s
 
 /** Q3: what later runs get from earlier ones. */
 export const deriveContext = (sources: Sources, limits: Thresholds): Derivation => {
-  const { inTraces, overTime, handedOver, inWorkspace, inHistory, inRecords, check, unlessIsolated } = counters(sources)
+  const { inTraces, overTime, handedOver, inWorkspace, inHistory, inRecords, check, unlessIsolated, refutable } =
+    counters(sources)
   const { traces, records } = sources
   const least = limits.sessions
   const sessions = records?.sessions ?? []
@@ -115,6 +116,7 @@ export const deriveContext = (sources: Sources, limits: Thresholds): Derivation 
     promotionUsed,
   )
   const improving = trend((rising, falling) => rising > 0 && falling === 0)
+  const practised = refutable("Runs of one task") ?? practice(traces?.runs ?? [], limits.task_runs)
 
   return {
     anchors: [
@@ -141,9 +143,7 @@ export const deriveContext = (sources: Sources, limits: Thresholds): Derivation 
     probes: [
       [
         // Without anything that carries over, a later run can be better only by chance.
-        carried.truth === NO
-          ? carried
-          : allOf(carried, anyOf(practice(traces?.runs ?? [], limits.task_runs), improving)),
+        carried.truth === NO ? carried : allOf(carried, anyOf(practised, improving)),
         "Other tasks, or the form of the records, can explain a change.",
       ],
       [

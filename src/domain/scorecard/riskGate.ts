@@ -1,5 +1,13 @@
 import { counted } from "../base/counting.ts"
-import { type Allowance, allowedOf, type Gate, makeGate, settlingText, statusOnScale } from "../base/gates.ts"
+import {
+  type Allowance,
+  allowedOf,
+  type Gate,
+  makeGate,
+  settlingText,
+  statusOnScale,
+  withoutRuns,
+} from "../base/gates.ts"
 import type { Finding } from "../base/finding.ts"
 import { worded } from "../base/worded.ts"
 import { type Risk, RISKS } from "../settings/scales.ts"
@@ -72,7 +80,8 @@ export const riskGate = (card: Scorecard, most: Risk, maxUnclear: Allowance): Ga
       : isExcused
         ? worded` --max-unclear allows the ${runs}.`
         : ""
-  return makeGate("max-risk", status, stated + why, isExcused, statusAt(known) === "passed" ? unseen : undefined)
+  const gate = makeGate("max-risk", status, stated + why, isExcused, statusAt(known) === "passed" ? unseen : undefined)
+  return card.traces?.measured === 0 && status !== "failed" ? withoutRuns(gate) : gate
 }
 
 const keyOf = ({ id, place }: Finding): string => `${id} ${place?.file}`

@@ -90,13 +90,16 @@ export const sumOf = <A>(items: ReadonlyArray<A>, count: (item: A) => number): n
 export const counters = ({ workspace, git, traces, records }: Sources) => {
   const unseen = traces !== undefined && traces.unseen > 0
   const distinct = traces?.runs.filter(({ isRepeat }) => !isRepeat) ?? []
+  /** For what the unseen runs could refute, once they are taken to meet no signal. */
+  const refutable = (what: string): Inference | undefined =>
+    traces?.atWorst ? signal(unseen && "sessions", `${what}: not all runs can be seen`) : undefined
   const inTraces = (what: string, tally: (runs: ReadonlyArray<TracedRun>) => Tally): Inference => {
-    if (!traces?.runs.length) return signal("traces", `${what}: no traces`)
+    if (!traces?.runs.length) return refutable(what) ?? signal("traces", `${what}: no traces`)
     const counted = tally(traces.runs)
-    // Where the unseen runs are taken to meet no signal, any share may fall short.
-    if (traces.atWorst && counted.total !== undefined)
-      return signal(unseen && "sessions", `${what}: not all runs can be seen`)
-    const partial = counted.partial || (unseen && counted.total === undefined)
+    // With them any share may fall short, and runs that are now too few to tell may be enough.
+    const doubted = counted.total !== undefined && refutable(what)
+    if (doubted) return doubted
+    const partial = (counted.partial && !traces.atWorst) || (unseen && counted.total === undefined)
     const searched = traces.paths.map((file) => ({ file }))
     const given = judge(what, searched, { ...counted, partial }, "sessions")
     if (distinct.length === traces.runs.length || given.truth === UNCLEAR) return given
@@ -120,6 +123,7 @@ export const counters = ({ workspace, git, traces, records }: Sources) => {
   return {
     /** Trials are all that is named. */
     isIsolated,
+    refutable,
     inTraces,
     overTime,
     inWorkspace,
