@@ -44,11 +44,13 @@ export const calibrateSummary = (report: CalibrateReport): Summary => {
   const { rubric, gates, kappa, confusion } = report
   const answers = classifySummary(report)
   const rows = confusion.map((row, index) => [rubric.labels[index]!, ...row.map(number)])
+  // A gate that is open has said so itself.
+  const left = gates[0]?.passed && isUnfinished(report.usage) ? " Questions are left open: run it again to go on." : ""
   return {
     ...answers,
     title: `Calibration of ${rubric.id}`,
     ...jointVerdict([answers, ...gates]),
-    headline: `${gates[0]?.message ?? `Kappa is ${kappa === null ? "undefined" : kappaText(kappa)}.`} ${answers.headline}`,
+    headline: `${gates[0]?.message ?? `Kappa is ${kappa === null ? "undefined" : kappaText(kappa)}.`} ${answers.headline}${left}`,
     gates,
     ungated: gates.length === 0,
     tables: [{ title: "Answers by label", rows: [["Label", ...rubric.labels], ...rows] }],

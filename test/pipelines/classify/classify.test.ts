@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import fc from "fast-check"
 import { describe, expect, it } from "vitest"
+import { calibrateSummary } from "../../../src/domain/classify/summary.ts"
 import { calibrate, classify, LLMClassifier, loadRubric } from "../../../src/index.ts"
 import { linesOf } from "../../../src/services/disk/wholeFiles.ts"
 import { inMemory } from "../../support/inMemory.ts"
@@ -168,6 +169,16 @@ describe("calibrate", () => {
       maxUnclear: "50%",
     })
     expect(gates).toMatchObject([{ status: "inconclusive", message: expect.stringMatching(/run it again\.$/) }])
+  })
+
+  it("says that work is left where that alone keeps the verdict open", async () => {
+    const lines = Array.from({ length: 20 }, (_, n) => ({ ...easy[n % 3], text: `${easy[n % 3].text} ${n}` }))
+    const report = await setUp({ "items.jsonl": jsonl(...lines) }).calibrate({ minKappa: 0.5, maxCalls: 19, votes: 1 })
+    expect(calibrateSummary(report)).toMatchObject({
+      status: "inconclusive",
+      gates: [{ status: "passed" }],
+      headline: expect.stringMatching(/run it again to go on\.$/),
+    })
   })
 
   it("takes no copy of an item for more evidence", async () => {

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { describe, expect, it } from "vitest"
-import { gradeChecks } from "../../../src/domain/workspace/grade.ts"
+import { doubtsOf, gradeChecks } from "../../../src/domain/workspace/grade.ts"
 import { Filesystem, Journal, LLMClassifier, Programs } from "../../../src/index.ts"
 import { applyRubrics } from "../../../src/pipelines/workspace/applyRubrics.ts"
 import { loadWorkspace } from "../../../src/pipelines/workspace/load.ts"
@@ -104,12 +104,16 @@ describe("R1", () => {
     const grade = (text) => grader({ [MEMORY]: text }, voting({ odd: "ABC" })).grade()
     expect(await grade("- seen\n")).toMatchObject({ level: "L4" })
     expect(await grade("- seen\n- odd\n")).toMatchObject({ level: "L3", R1: { status: "warn", inconclusive: 1 } })
-    expect(await grade("- odd\n")).toMatchObject({ level: "L3", R1: { status: "not_run" } })
+    expect(await grade("- odd\n")).toMatchObject({
+      level: "L3",
+      R1: { status: "not_run", unseen: "the model decided no memory entry." },
+    })
   })
 
   it("has not run while a cap leaves items open", async () => {
     const graded = await grader({ [MEMORY]: "- a\n- b\n" }).grade({ votes: 1, maxCalls: 1 })
     expect(graded).toMatchObject({ level: "L3", R1: { status: "not_run" }, usage: { stopped: { cap: "max_calls" } } })
+    expect(doubtsOf([graded.R1])).toEqual([expect.stringMatching(/yet to answer on .+ Run it again to go on\.$/)])
   })
 
   it("keeps a secret from the model and the report", async () => {

@@ -4,7 +4,7 @@ import { maskSecrets } from "../../base/secrets/mask.ts"
 import { worded } from "../../base/worded.ts"
 import { isPassing, type Verdict } from "../../classify/question.ts"
 import { passOrFail } from "../../classify/rubric.ts"
-import { assessed, findingAt, unassessed } from "../check.ts"
+import { assessed, findingAt, partlyUnseen, unassessed } from "../check.ts"
 import type { CheckResult, RubricItem, WorkspaceFinding } from "../report.ts"
 import type { RubricEntry, WorkspaceRubric } from "./items.ts"
 
@@ -103,5 +103,8 @@ export const concludeRubric = (rubric: WorkspaceRubric, all: ReadonlyArray<Grade
   const findings = all.flatMap((judged) => [...judged.findings, ...verdictFindings(rubric, judged)])
   const result = assessed(rubric.check, summary, findings)
   const status = result.status !== "fail" && (waiting > 0 || decided === 0) ? "not_run" : result.status
-  return { ...result, status, inconclusive, items: all.flatMap(answered) }
+  const concluded = { ...result, status, inconclusive, items: all.flatMap(answered) }
+  if (status !== "not_run" || all.some(({ verdict }) => verdict?.reason === "dry_run")) return concluded
+  const open = `the model has yet to answer on ${counted(waiting, noun, plural)}. Run it again to go on.`
+  return partlyUnseen(concluded, waiting > 0 ? open : `the model decided no ${noun}.`)
 }
