@@ -22,9 +22,11 @@ const KEYED =
 const IN_TOOL_LIST = /\b(Agent|Task|Skill)\(([^()]*)\)/g
 const LINK = /\]\([ \t]*(?:<([^<>\n]+)>|([^\s()]+))|^ {0,3}\[[^\]\n]+\]:[ \t]+(\S+)/gm
 const ROOTED = /\$\{?CLAUDE_(?:PLUGIN_ROOT|SKILL_DIR|PROJECT_DIR)\}?(?:\\?")?\/[^\s"'`()[\],;:|&#\\]*/g
-/** A file behind a variable or a stand-in of the author's own, as in `$SCRIPTS/x.sh` or `<skill-dir>/x.py`. */
+/** A file behind a variable or a stand-in of the author's own, as in `$SCRIPTS/x.sh` or `<root>/scripts/x`. */
 const BEHIND_STAND_IN =
-  /(?<![\w/${])(?!\$\{?CLAUDE_\w+\}?"?\/)(?:\$\w{1,60}|\$?\{[^{}\n]{1,80}\}\}?|<[\w -]{1,60}>)"?\/([\w./-]{1,200}\.[a-z]{1,4}1?)\b/g
+  /(?<![\w/${])(?!\$\{?CLAUDE_\w+\}?"?\/)(?:\$\w{1,60}|\$?\{[^{}\n]{1,80}\}\}?|<[\w -]{1,60}>)"?\/([\w./-]{1,200}(?:\.[a-z]{1,4}1?\b|\/\w[\w-]*(?![\w/-]|\.\w)))/g
+/** A script that prose names without its folder and ending. */
+const NAMED_SCRIPT = /\b(?:run|execute) the `?(\w[\w-]*)`? script\b/gi
 /** Any file of a folder: by a wildcard, by a stand-in for its name, or in words. */
 const WILDCARD = /(?<![\w./}>-])[\w./-]{1,200}\/(?:\*|\$\w{1,60}|\$?\{[\w -]{1,60}\}|<[\w -]{1,60}>)\.\w+/g
 const WHOLE_FOLDER = /\b(?:every|each|all)(?: \w+){0,2} files? (?:in|under) `([\w./-]{1,200})\/`/g
@@ -43,7 +45,7 @@ const TOKEN_REST = /[\p{L}\d_\-:/.@${}~]*/uy
 const CUE =
   /\b(?:(?:sub-?)?agent|skill|spawn|launch|dispatch|invok|load|delegat|activat|us|run|call)(?:e|s|es|ed|ing)?\b/gi
 const WORD = /(?<![\w:/.@$-])\w[\w-]*(?![\w/-]|[:.]\w)/g
-const LISTED = /^[ \t]*(?:[-*+]|\d+\.)[ \t]+[*`]*(\w[\w-]*)[*`]*[ \t]*$/gm
+const LISTED = /^[ \t]*(?:[-*+]|\d+\.)[ \t]+[*`]*(\w[\w-]*)[*`]*[ \t]*$|^\| *`(\w+)` *\|/gm
 /** How Codex names a skill. */
 const DOLLAR_NAME = /(?<![\w$\\])\$(?:[\w-]+:)?([a-z][\w-]*\w)(?![\w/-]|\.\w)/g
 const PROGRAM = /(?<![\w/.:$@-])\w[\w.-]*(?<!\.)(?![\w/-]|[:.]\w)/g
@@ -220,6 +222,15 @@ export const findMentions = (
   eachMatch(WHOLE_FOLDER, text, ({ 0: all, 1: folder, index }) =>
     addPath(`${folder}/*.md`, index + all.indexOf("`") + 1),
   )
+  eachMatch(NAMED_SCRIPT, text, ({ 0: all, 1: name, index }) => {
+    for (const file of [`${name}.sh`, `${name}.py`, `scripts/${name}`])
+      mentions.push({
+        form: "path-mention",
+        target: `$/${file}`,
+        line: lineAt(index),
+        at: index + all.indexOf(name!, 7),
+      })
+  })
   eachMatch(SOUGHT, text, ({ 0: path, index }) => addPath(path, index))
   eachMatch(SPACED, text, ({ 1: path, index }) => addPath(path!, index + 1))
   eachMatch(IN_FOLDER, text, ({ 0: all, 1: folder, 2: file, index }) =>
@@ -255,6 +266,6 @@ export const findMentions = (
     const start = text.lastIndexOf("\n", index) + 1
     eachMatch(WORD, text.slice(start, CUE.lastIndex), (word) => addCued(word[0], start + word.index))
   })
-  eachMatch(LISTED, text, ({ 0: row, 1: word, index }) => addCued(word!, index + row.lastIndexOf(word!)))
+  eachMatch(LISTED, text, ({ 0: row, 2: cell, 1: word = cell!, index }) => addCued(word, index + row.lastIndexOf(word)))
   return mentions
 }

@@ -50,6 +50,8 @@ const INVOKES = leadingUp(
 )
 const READS_IT = leadingUp("read see", 1)
 const STARTS = /\b(?:invoke|spawn|launch|dispatch|delegate to|activate)(?: (?:the|an?|\d+))? $/i
+/** It opens a list or a table of what to start. */
+const TAKE_THESE = /^(?:invoke|use|load|launch|spawn) (?:these|the following) (?:skills|(?:sub-?)?agents)\b.*:\W*$/i
 const CITES = leadingUp(
   String.raw`see refer look\s(?:at|in) (?:details|guidance|guidelines|conventions|documentation|docs|reference)(?=:|\s(?:is|are|in)\b)`,
   6,
@@ -119,8 +121,9 @@ export const wordingAt = (text: string, start: number, end: number): Wording => 
   // The items of a list go on from the line that opens it, as in "Read these first:".
   const isItem = /^\s*(?:[-*+]|\d+\.)\s+[*`[]*(?:[^\]\n]*\]\()?$/.test(row)
   const heading = lineAbove(text, start, /^#+ |^\*\*[^*]+\*\*:?$/) ?? ""
-  const isCell = /^\|\s*[*`]*$/.test(row) && /\b(?:load|read|invoke|dispatch)\b/i.test(heading)
-  const opening = isItem || isCell ? (lineAbove(text, start - row.length, /^(?![-*+]\s|\d+\.\s|\|)\S/) ?? "") : ""
+  const isFirstCell = /^\|\s*[*`]*$/.test(row)
+  const above = isItem || isFirstCell ? (lineAbove(text, start - row.length, /^(?![-*+]\s|\d+\.\s|\|)\S/) ?? "") : ""
+  const opening = isItem || /\b(?:load|read|invoke|dispatch)\b/i.test(heading) ? above : ""
   const before = `${/^#|:\W*$/.test(opening) ? opening.slice(-REACH) : ""} ${sentence}`
     .replace(/\[[^\]]*\]\($/, "")
     .replace(/[`*"[(]+/g, "")
@@ -149,6 +152,7 @@ export const wordingAt = (text: string, start: number, end: number): Wording => 
       (SHELL.test(fence) && /^\s*$/.test(row)),
     isInvoked:
       INVOKES.test(before) ||
+      TAKE_THESE.test(above) ||
       READS_IT.test(before) ||
       (/\bwith $/.test(before) &&
         !/^\s*>/.test(row) &&

@@ -318,3 +318,17 @@ it("holds a skill in the chain of the command whose name it takes", async () => 
   const files = { "skills/go/SKILL.md": "", "skills/go/notes.md": "", "agents/go.md": "" }
   expect(await chainOf("Commit.", files)).toEqual(["commands/go.md", "skills/go/SKILL.md", "skills/go/notes.md"])
 })
+
+it.each([
+  ["```sh\n<plugin-root>/scripts/sync-all\n```", ["scripts/sync-all"]],
+  ["Run `$ROOT/scripts/sync-all`.", ["scripts/sync-all"]],
+  ["Run `$ROOT/scripts/sync-all-too`, then `$ROOT/scripts/sync-all.d/x`.", []],
+  ["Execute the sync-all script.", ["scripts/sync-all"]],
+  ["Execute the bisect script with $ARGUMENTS.", ["commands/bisect.sh"]],
+  ["Never run the bisect script.", []],
+  ["Invoke these skills freely:\n\n| Skill | When |\n|---|---|\n| `plan` | First |", ["skills/plan/SKILL.md"]],
+  ["Others have these skills:\n\n| Skill | When |\n|---|---|\n| `plan` | First |", []],
+])("what %j runs without naming a file's ending", async (text, files) => {
+  const chain = await chainOf(text, { "scripts/sync-all": "", "commands/bisect.sh": "", "skills/plan/SKILL.md": "" })
+  expect(chain.filter((path) => path !== "commands/go.md")).toEqual(files)
+})
