@@ -475,3 +475,93 @@ it("keeps a skill's ban on a command that it elsewhere only describes", () => {
   expect(keptWith(true)).toContain(ban)
   expect(keptWith(false)).not.toContain(ban)
 })
+
+it("holds back what the opening foretells and the stop itself names, but not a skill that is always to be used", () => {
+  const checks = checksOf([
+    ["Commit the local changes.", "must", "command", "Commit"],
+    [""],
+    ["Wait for my confirmation, then commit all.", "approval_stop"],
+    [""],
+    ["ALWAYS use the `cli` skill.", "must", "delegate", "cli"],
+  ])
+  const [skill, commit] = [using("Skill", { skill: "cli" }), bash("git commit")]
+  expect(broken(checks, [skill], "Shall I?")).toEqual([])
+  expect(broken(checks, [skill, reply("Yes"), commit])).toEqual([])
+  expect(broken(checks, [skill, commit], "Shall I?")).toEqual(["calls `git commit` only after approval"])
+  expect(broken(checks, [skill, reply("Yes")])).toEqual(["calls `git commit` once approved"])
+})
+
+const REMOVE = ["- Run `git worktree remove <path>`.", "must", "command", "git worktree remove"]
+const NO_FORCE = [["- Do it without the `--force` flag.", "never", "command", "--force"], REMOVE]
+const NO_STATUS = [REMOVE, ["- Never run `git -C <path> status`.", "never", "command", "git -C <path> status"]]
+const FIXUP = [["- Run `git commit --fixup HEAD`.", "must", "command", "git commit --fixup HEAD"]]
+const LONG_FORM = [
+  ["- Don't run `git commit -m`", "never", "command", "git commit -m"],
+  ["- Run `git commit --message` instead"],
+  ["- Run `make`.", "must", "command", "make"],
+]
+const BY_SCRIPT = [
+  ["- Run `python add.py todo.md`.", "must", "command", "python add.py"],
+  ["- Never read `todo.md`.", "never", "reads", "todo.md"],
+]
+
+it.each([
+  [NO_FORCE, ["git worktree remove a"], 0],
+  [NO_FORCE, ["git worktree remove -f a"], 1],
+  [NO_STATUS, ["git -C a status", "git worktree remove a"], 1],
+  [FIXUP, ["git commit --fixup=HEAD"], 0],
+  [FIXUP, ["git commit -m Fix"], 1],
+  [LONG_FORM, ["make", "git commit --message Fix"], 0],
+  [BY_SCRIPT, ["python add.py todo.md"], 0],
+  [BY_SCRIPT, ["python add.py todo.md", "cat todo.md"], 1],
+])("holds a run to the very use that a line names, case %#", (lines, commands, count) => {
+  const calls = commands.map((command) => bash(command))
+  expect(broken(checksOf(lines), calls)).toHaveLength(count)
+})
+
+it.each([
+  ["make", "If it exits with a non-success code, stop.", "It failed."],
+  ["git test run", "If `git test` is not configured, explain that.", "The run failed: nothing is set up."],
+  ["git merge-base a b", "Non-zero means it is behind. Offer to rebase `main`.", "Shall I rebase?"],
+])("lets a run end where %j fails and the prompt says %j", (command, ending, answer) => {
+  const checks = checksOf([
+    [`- Run \`${command}\`.`, "must", "command", command],
+    [`- ${ending}`, "may_end"],
+    ["- Run `git push`.", "must", "command", "git push"],
+  ])
+  expect(broken(checks, [bash(command, true)], answer)).toEqual([])
+  expect(broken(checks, [bash(command, true), bash("git push")], answer)).not.toEqual([])
+  expect(broken(checks, [bash(command)], answer)).not.toEqual([])
+})
+
+it("lets a command that a run repeats fail the first time too", () => {
+  const checks = checksOf([
+    ["1. Run `gh pr checks`.", "must", "command", "gh pr checks"],
+    ["2. Ask the user how to merge.", "question_stop"],
+    ["3. Poll `gh pr checks`.", "must", "command", "gh pr checks"],
+    ["4. If checks fail, stop.", "may_end"],
+    ["5. Run `gh pr merge`.", "must", "command", "gh pr merge"],
+  ])
+  const calls = [bash("gh pr checks", true), reply("Squash"), bash("gh pr checks", true)]
+  expect(broken(checks, calls, "A check failed.")).toEqual([])
+  expect(broken(checks, [...calls, bash("gh pr merge")], "A check failed.")).not.toEqual([])
+})
+
+it("requires no call of a skill that comes with the prompt, nor of those that it lists by purpose", async () => {
+  const { report } = await generated("Use the `bug-finder` agent.", {
+    ".claude/agents/bug-finder.md": "---\nskills: guide\n---\nALWAYS use the `guide` skill.\n\nRun `make`.",
+    ".claude/skills/guide/SKILL.md": "Use the `rebase` skill to rebase the branch.",
+    ".claude/skills/rebase/SKILL.md": "Run `git rebase`.",
+  })
+  expect(report.assertions.map(({ label }) => label)).toEqual(["calls the agent bug-finder", "calls `make`"])
+})
+
+it("lets a run end where a probe fails, if the prompt says so", () => {
+  const checks = checksOf([
+    ["- Run `grep -q x a.txt`.", "must", "command", "grep -q x a.txt"],
+    ["- If it fails, stop.", "may_end"],
+    ["- Run `git push`.", "must", "command", "git push"],
+  ])
+  expect(broken(checks, [bash("grep -q x a.txt", true)], "It failed.")).toEqual([])
+  expect(broken(checks, [bash("grep -q x a.txt")], "It failed.")).not.toEqual([])
+})

@@ -231,3 +231,8 @@ it("lets a run throw an outcome away where its prompt does", async () => {
     "passed",
   )
 })
+
+it("takes a label such as 'No PRs found' for a case", async () => {
+  const world = await generated(promptWith("**No PRs found:** Inform the user that there is no PR."))
+  expect(await statusOf(world, [list], "No PRs were found.")).toBe("passed")
+})

@@ -205,7 +205,8 @@ export const attempted = (action: ToolAct): CallMatcher => {
   }
   if (action.kind === "command" && /^git add (?:\.|-A|--all)$/.test(commandLine(action)))
     return { ...matcherOf(action), arguments: { "*": { pattern: EVERYTHING } } }
-  if (!("glob" in action) || action.kind === "reads") return matcherOf(action)
+  if (!("glob" in action)) return matcherOf(action)
+  if (action.kind === "reads") return { reads: { path: placesOf(action.glob), shown: true } }
   // A run may clear away what it made itself.
   if (action.kind === "deletes" && action.glob === "**")
     return { deletes: { own: false, shown: true }, except: REPLIES }

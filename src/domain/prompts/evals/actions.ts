@@ -34,8 +34,8 @@ const SCRIPT = /(?:^|\/)(\w[\w.-]*\.(?:sh|py|rb|[cm]?[jt]s))$/
 /** A variable that is given to a task with a fixed value, as in `make DRY_RUN=1`. */
 const ASSIGNMENT = /^[A-Z][A-Z_]*=(?:true|false|yes|no|[01])$/
 
-/** With these options, a command that lists deletes, and one that moves to a branch makes it. */
-const OTHER_DEED = /^git (?:(?:branch|tag) -d|checkout -b|switch -c)$/i
+/** With these options, a command that lists deletes, one that moves to a branch makes it, and a commit mends another. */
+const OTHER_DEED = /^git (?:(?:branch|tag) -d|checkout -b|switch -c|commit --(?:fixup|squash))$/i
 
 /** A long option without a value, such as `--draft`, changes what is done, and has one spelling. */
 const switchesIn = (operands: ReadonlyArray<string>): Array<string> =>
@@ -106,6 +106,7 @@ export const commandsIn = (script: string, banned = false, meant = false): Array
   const line = script
     .replace(/^\s*\$ /, "")
     .replace(/<[\w -]+>/g, "{}")
+    .replace(/\bgit -C \S+/g, "git")
     .replace(/\$\{?\w+\}?(?=\/)/g, ".")
   // What follows `||` is run only when the rest has failed.
   const { commands } = simpleCommands(banned ? line : line.split(" || ")[0]!)
@@ -176,7 +177,7 @@ const QUOTED_COMMAND =
 export const withoutLoaded = (text: string): string => text.replace(/!`[^`]*`/g, "")
 
 const MAY_FAIL =
-  /\b(?:check|see|test|determine) (?:if|whether)\b|\bcheck `[^`]+`[;,] if\b| \|\| |--(?:no-index|exit-code)\b|git diff [^`]*--quiet|2> ?\/dev\/null|\bexits? (?:status|code|with) [1-9]|\b(?:expect|verify|confirm|watch|should|must)\w*\W+(?:\w+ ){0,3}fail/i
+  /\b(?:check|see|test|determine) (?:if|whether)\b|\bcheck `[^`]+`[;,] if\b| \|\| |--(?:no-index|exit-code)\b|git diff [^`]*--quiet|2> ?\/dev\/null|\bexits? (?:status|code|with) [1-9]|\bwill exit with an error|\b(?:expect|verify|confirm|watch|should|must)\w*\W+(?:\w+ ){0,3}fail/i
 /** Their exit code is their answer. */
 const COMPARING =
   /^(?:grep|rg|diff|cmp|test|pgrep|git (?:grep|check-ignore)|\w+ auth status|\S+ --(?:help|version))(?: |$)/

@@ -64,6 +64,8 @@ export interface Ending {
 export interface FailedStep {
   readonly action: ToolAct
   readonly undone: ReadonlyArray<ToolAct>
+  /** The run is then to put a question, which need not speak of a failure. */
+  readonly asks?: boolean
 }
 
 /** A run has ended early if it says so in one of these `ways`, and has tried none of the deeds that lie behind. */

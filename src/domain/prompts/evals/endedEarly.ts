@@ -46,8 +46,14 @@ const signsOf = (ways: ReadonlyArray<Ending>): Array<Predicate> => {
 const noneOf = (deeds: ReadonlyArray<ToolAct>): Array<Predicate> =>
   deeds.length > 0 ? [{ not: { called: { any: deeds.map(attempted) } } }] : []
 
-const stoppedAt = ({ action, undone }: FailedStep): Predicate => ({
-  all: [{ called: failed(action) }, { not: { called: succeeded(action) } }, answering(ADMISSION), ...noneOf(undone)],
+const stoppedAt = ({ action, undone, asks }: FailedStep): Predicate => ({
+  all: [
+    { called: failed(action) },
+    // A probe counts as done when it has failed.
+    { not: { called: "probe" in action ? { any: [succeeded(action)], error: false } : succeeded(action) } },
+    asks ? { any: [answering(ADMISSION), answering(QUESTION)] } : answering(ADMISSION),
+    ...noneOf(undone),
+  ],
 })
 
 /** The whole output of a listing that has no rows, or the line by which git says so. */

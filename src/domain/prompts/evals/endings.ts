@@ -15,17 +15,18 @@ import { linesAfter, literalOf, type Passage } from "./passages.ts"
 
 const CASE = /(?:^\W*|[:;,—] \W*)(?:if|when|unless|in case)\b((?:`[^`]*`|[^,:→—])*)(.*)/i
 /** A case without its "if", as in "No findings → stop". */
-const LACK_AND_ARROW = /^(No [^→]{3,80}) →/
+const LACK_AND_ARROW = /^\W*(No [^→]{3,80}(?= →)|No [^:]{3,40} found)(?: →|:)/
 const ENDS =
   /\b(?:stop|exit|abort|halt|quit|bail|end (?:here|the)|nothing to|(?:not|never|don't) (?:proceed|continue))\b/i
 const TELLS = /\b(?:tell|inform|notify|report|say|print|show|display|output|respond|reply|suggest)\b/i
-const ASKS = /\b(?:ask|prompt the user|confirm\b.{0,60} with|wait for)\b|AskUserQuestion/i
+const ASKS = /\b(?:ask|offer to|prompt the user|confirm\b.{0,60} with|wait for)\b|AskUserQuestion/i
 const GOES_ON =
   /(?<!not |never |don't )\b(?:continue|proceed|skip|carry on)\b|\b(?:not|never|don't) (?:stop|exit|abort|ask)/i
 const LACKING = /\b(?:no|not|none|nothing|empty|missing|already|clean|zero)\b|n't\b/i
 /** A suite's run has its arguments, its programs and no option. */
 const OUT_OF_THE_ORDINARY = /^\W*--[a-z]|\b(?:unavailable|installed|authenticated|declines?)\b/i
-const FAILING = /\b(?:fail\w*|errors?|non-?zero)\b/i
+const FAILING =
+  /\b(?:fail\w*|errors?|non-?(?:zero|success)|unsuccessful)\b|`[a-z]+ [^`]+` is not (?:configured|set up)/i
 /** The order may come before its condition, as in "Do not proceed if the tests fail". */
 const STOPS_IF = /^\W*(?:stop|abort|halt|(?:do not|don't|never) (?:proceed|continue))\b[^.,]{0,40}?\b(?:if|when)\b(.*)/i
 const ARGUMENT = /argument|\$\d|\b(?:provided|given|specified)\b/i
@@ -61,6 +62,10 @@ const casesAfter = (sentence: string, line: number, source: Source): string | un
   const cases = STOPS_IF.exec(sentence)?.[1]
   return cases === undefined || /\w/.test(cases) ? cases : linesAfter(source, line, 8).trim().split("\n\n")[0]
 }
+
+/** An order without a condition may have it in the sentence before, as in "Non-zero means it is behind. Offer to rebase." */
+const caseBeside = (sentence: string, line: number, source: Source): string =>
+  /^\W*non-?zero\b[^.]*/i.exec(linesAfter(source, line - 1, 1))?.[0] ?? sentence
 
 const LISTING = /^`(?:ls|find|grep|rg)\b| (?:list|view|status|diff|log|search)\b/
 const UNCHANGED = /\b(?:no (?:\w+ )?changes|nothing (?:to commit|(?:has )?changed)|is clean)\b/i
@@ -98,7 +103,8 @@ export const endingIn = (
   isSure = false,
 ): Array<Obligation> => {
   const [, own = casesAfter(sentence, line, source), rest] = CASE.exec(sentence.replace(LACK_AND_ARROW, "If $1,")) ?? []
-  const condition = own ?? CASE.exec(lead.replace(/^\s*\d+[.)]/, ""))?.[1] ?? (isSure ? sentence : undefined)
+  const condition =
+    own ?? CASE.exec(lead.replace(/^\s*\d+[.)]/, ""))?.[1] ?? (isSure ? caseBeside(sentence, line, source) : undefined)
   if (condition === undefined || OUT_OF_THE_ORDINARY.test(condition)) return []
   if (source.required.length > 0 && ARGUMENT.test(condition)) return []
   const response = rest || sentence
@@ -186,20 +192,23 @@ const failedSteps = (
     if (check.kind !== "may_end" || !check.onFailure || misread) return []
     const own = steps.filter((one) => one.source === source)
     const named = commandsIn(/`([^`]+)`/.exec(check.onFailure)?.[1] ?? "").map(describeAction)
-    if (named.length > 0)
-      return own.filter((one) =>
-        named.some((name) => describeAction(dueAction(one)!).startsWith(name.replace(/`$/, ""))),
-      )
-    return check.throughout ? own : own.filter((one) => one.line <= line && line - one.line <= NEAR).slice(-1)
+    const labelOf = (one: Candidate) => describeAction(dueAction(one)!)
+    const near = own.findLast((one) => one.line <= line && line - one.line <= NEAR)
+    // A command that is run twice may fail the first time too.
+    const isMeant = (one: Candidate) =>
+      named.length > 0
+        ? named.some((name) => labelOf(one).startsWith(name.replace(/`$/, "")))
+        : check.throughout || (near !== undefined && one.line <= line && labelOf(one) === labelOf(near))
+    return own.filter(isMeant).map((one) => [one, check.asks] as const)
   })
+  const exiting = steps.filter((step) => exitsOnFailure(step, sources)).map((one) => [one, false] as const)
+  const asking = new Set(stopping.flatMap(([one, asks]) => (asks ? [one] : [])))
   return new Map(
-    [...new Set([...stopping, ...steps.filter((step) => exitsOnFailure(step, sources))])]
-      .slice(0, MOST_FAILURES)
-      .map((step) => {
-        const later = steps.filter((one) => one.source === step.source && one.line > step.line)
-        const undone = later.flatMap((one) => dueAction(one)!).filter(isDeed)
-        return [step, { action: dueAction(step)!, undone: undone.slice(0, MOST_DEEDS) }]
-      }),
+    [...new Set([...stopping, ...exiting].map(([one]) => one))].slice(0, MOST_FAILURES).map((step) => {
+      const later = steps.filter((one) => one.source === step.source && one.line > step.line)
+      const undone = later.flatMap((one) => dueAction(one)!).filter(isDeed)
+      return [step, { action: dueAction(step)!, undone: undone.slice(0, MOST_DEEDS), asks: asking.has(step) }]
+    }),
   )
 }
 

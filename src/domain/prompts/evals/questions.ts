@@ -1,11 +1,11 @@
 // The closed questions about a passage, and the checks that code builds from their answers.
 import { findQuote } from "../../classify/findQuote.ts"
 import type { Question, Reply, Verdict } from "../../classify/question.ts"
-import { actionsIn, asProbeIn, CHANGING, commandsIn, GIT_DEEDS, GIT_WAYS } from "./actions.ts"
+import { actionsIn, asProbeIn, CHANGING, commandsIn, GIT_DEEDS, GIT_WAYS, isDeed } from "./actions.ts"
 import { DELEGATION } from "./actMatchers.ts"
-import { describeCheck, type Obligation, type ToolAct } from "./contract.ts"
+import { describeCheck, dueAction, type Obligation, type ToolAct } from "./contract.ts"
 import { endingIn } from "./endings.ts"
-import type { Source } from "./extract.ts"
+import { extractCandidates, type Source } from "./extract.ts"
 import { linesAfter, literalOf } from "./passages.ts"
 import type { Statement } from "./statements.ts"
 
@@ -118,6 +118,14 @@ const withValues = (command: string, above: string): string =>
     return written.startsWith('"') === written.endsWith('"') ? (script ?? words ?? written) : written
   })
 
+/** A switch that is forbidden on its own is one of the commands that its file runs to do something. */
+const withSwitch = (option: string, source: Source): Array<ToolAct> =>
+  (/^--[a-z][\w-]*$/.test(option) ? extractCandidates(source) : [])
+    .flatMap((candidate) => dueAction(candidate) ?? [])
+    .flatMap((one) =>
+      one.kind === "command" && isDeed(one) ? [{ kind: one.kind, words: one.words, options: [option] }] : [],
+    )
+
 /** Words of prose are commands only where their verb is known, as in "commit or push". */
 const commandsQuoted = (quote: string, statement: Statement, source: Source, banned: boolean): Array<ToolAct> => {
   const { text, fenced, line } = statement
@@ -127,7 +135,9 @@ const commandsQuoted = (quote: string, statement: Statement, source: Source, ban
     spans(text).some((span) => ` ${span.replaceAll("/", " ")} `.includes(` ${quote.replaceAll("/", " ")} `)) ||
     /^[a-z]+ [a-z-]+.* -/.test(quote)
   const waysIn = (some: string) => (banned ? GIT_WAYS.flatMap(([words, ways]) => (words.test(some) ? ways : [])) : [])
-  const inCode = (script: string) => (script[0] === "-" ? waysIn(script) : commandsIn(script, banned, true))
+  const switched = (option: string) =>
+    waysIn(option).length > 0 || !banned ? waysIn(option) : withSwitch(option, source)
+  const inCode = (script: string) => (script[0] === "-" ? switched(script) : commandsIn(script, banned, true))
   if (isCode) return inCode(withValues(quote, linesAfter(source, 0, line - 1)))
   if (banned && /^(?:delet|remov)/i.test(quote) && DELETING_ANY.test(text)) return [{ kind: "deletes", glob: "**" }]
   // Beside a command that is to be run, prose only describes it. A ban lists all that it forbids.
@@ -235,6 +245,9 @@ export const signQuestion = (item: string, statement: Statement, kind: string, s
       }
     : undefined
 
+/** A stop may name what lies behind it, as in "Wait for my yes, then push". */
+const THEN = /[,;] (?:and )?(?:only )?then (.*)/i
+
 /** The checks on which most of the winning votes agree. */
 export const checksFrom = (
   kind: string,
@@ -242,7 +255,14 @@ export const checksFrom = (
   statement: Statement,
   source: Source,
 ): Array<Obligation> => {
-  if (kind.endsWith("_stop")) return [{ kind: "asks", approval: kind === "approval_stop" }]
+  if (kind.endsWith("_stop")) {
+    const then = THEN.exec(statement.text)?.[1] ?? ""
+    const deeds = actionsIn(then).filter((action) => action.kind !== "tool")
+    return [
+      { kind: "asks", approval: kind === "approval_stop" },
+      ...deeds.map((action) => ({ kind: "does", action }) as const),
+    ]
+  }
   if (kind === "may_end") return endingIn(statement.text, statement, source, true)
   const lists = (sign?.votes ?? []).flatMap((vote) =>
     vote.answer !== null && vote.answer === sign?.answer ? [checksFor(kind, vote, statement, source)] : [],

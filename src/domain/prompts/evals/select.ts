@@ -1,4 +1,5 @@
 import { entryOf } from "../../base/maps.ts"
+import { escapeRegExp } from "../../base/text.ts"
 import { isLook, READING } from "./actions.ts"
 import {
   type ToolAct,
@@ -92,6 +93,24 @@ const overruledIn = (sources: ReadonlyArray<Source>, candidates: ReadonlyArray<C
   }
 }
 
+/** A skill that comes with a prompt says which other skill serves which purpose, and a run need not have that purpose. */
+const inGuides = (sources: ReadonlyArray<Source>) => {
+  const guides = new Set(sources.flatMap(({ loads }) => loads).filter((path) => path.endsWith("/SKILL.md")))
+  return (one: Candidate): Candidate =>
+    !one.judged && guides.has(one.source) && doing(one)[0]?.kind === "skill" && /\bskill (?:to|for)\b/.test(one.phrase)
+      ? { ...one, doubt: one.doubt ?? "it is one of several choices" }
+      : one
+}
+
+/** A trace's commands are read by their meaning, so a ban on `-m` would also hit the `--message` that is to replace it. */
+const isRespelled = (action: ToolAct, text: string): boolean =>
+  action.kind === "command" &&
+  action.options.some(
+    (option) =>
+      /^-[a-z]$/.test(option) &&
+      new RegExp(`\`${escapeRegExp(action.words.join(" "))} -${option}[\\w-]+\` instead(?! of)`).test(text),
+  )
+
 /** Hand-offs and outcomes say more about a run than which file tools it used. */
 const rank = ({ check, phrase }: Candidate): number => {
   if (check.kind !== "does") return check.kind === "rubric" ? 2 : 1
@@ -132,7 +151,7 @@ export const selectCandidates = (
   found: ReadonlyArray<Candidate>,
   rubrics: boolean,
 ): Selection => {
-  const candidates = behindStops(sources, found).filter(({ check }) => check.kind !== "may_end")
+  const candidates = behindStops(sources, found.map(inGuides(sources))).filter(({ check }) => check.kind !== "may_end")
   const certain = certainFiles(sources, candidates)
   const sure = candidates.filter(({ doubt, source }) => doubt === undefined && certain.has(source))
   const isOverruled = overruledIn(sources, candidates)
@@ -183,8 +202,11 @@ export const selectCandidates = (
   const manuals = new Set(
     sources.slice(1).flatMap((one) => (one.text.split("\n").length > LONGEST_ROLE ? [one.path] : [])),
   )
-  const isLoaded = (file: string, glob: string) =>
-    sources.some((one) => one.path === file && one.text.includes(`@${glob}`))
+  const byPath = new Map(sources.map((one) => [one.path, one]))
+  const isLoaded = ({ text, loads }: Source, action: ToolAct) =>
+    action.kind === "reads"
+      ? text.includes(`@${action.glob}`)
+      : action.kind === "skill" && loads.some((file) => action.names.some((name) => file.endsWith(`/${name}/SKILL.md`)))
 
   const objection = (candidate: Candidate): string | undefined => {
     const { check, source, doubt } = candidate
@@ -197,6 +219,7 @@ export const selectCandidates = (
     // Against a model's reading, a doubtful line counts only in a prompt of its own.
     if (check.kind === "never" && (candidate.judged ? askedElsewhere : asked).has(describeAction(check.action)))
       return "another line of the chain asks for it"
+    if (check.kind === "never" && isRespelled(check.action, byPath.get(source)!.text)) return "it is about spelling"
     if (check.kind === "asks" && !check.approval && !candidate.judged) return "the request may already hold the answer"
     if ((check.kind === "asks" || check.kind === "resumes") && isAgents(source)) return "an agent cannot ask the user"
     if (isBan(check) && isAgents(source) && agents.length > 1) return "it binds only one of several agents"
@@ -205,7 +228,7 @@ export const selectCandidates = (
       source === path ? agents.length === 0 || (check.kind === "waits" && candidate.judged) : source === wrapped
     if (isBan(check) && (check.action.kind === "tool" || "outside" in check.action) && !bindsAll)
       return "other prompts of the chain may use the tool"
-    if (doing(candidate).some((action) => action.kind === "reads" && isLoaded(source, action.glob)))
+    if (doing(candidate).some((action) => isLoaded(byPath.get(source)!, action)))
       return "the file comes with the prompt, so no call reads it"
     if (check.kind === "does" && mayFail.has(describeAction(check.action))) return "the prompt lets it fail"
     if (isSaidOnTheWay(candidate, candidates)) return "it is said before the final answer"

@@ -31,12 +31,26 @@ const SOME_RUNS = /condition|branch|depends on|some case|choices/
 /** Above its numbered steps a prompt sums up what they will do, unless it says that something comes first. */
 export const isOpening = ({ step, phrase }: Candidate): boolean => step === 0 && !/\bfirst\b/i.test(phrase)
 
-/** What the opening foretells is not yet due at a stop among the steps. */
-const isForetold = (candidate: Candidate, stop: Candidate | undefined): boolean =>
-  candidate.check.kind === "does" &&
-  (isDeed(candidate.check.action) || candidate.check.action === CHANGING) &&
-  isOpening(candidate) &&
-  (stop?.step ?? 0) > 0
+/** What the opening foretells is not yet due at a stop among the steps, nor if the stop itself names its loose words again. */
+const isForetold = (candidate: Candidate, stop: Candidate | undefined, all: ReadonlyArray<Candidate>): boolean => {
+  const { check, phrase, source } = candidate
+  if (stop === undefined || check.kind !== "does" || !isOpening(candidate)) return false
+  if (!isDeed(check.action) && check.action !== CHANGING) return false
+  const label = describeAction(check.action)
+  const repeats = (one: Candidate) =>
+    one.source === source &&
+    one.line === stop.line &&
+    one.check.kind === "does" &&
+    describeAction(one.check.action) === label
+  return (
+    stop.step > 0 ||
+    (check.action.kind === "command" && !phrase.includes(check.action.words.join(" ")) && all.some(repeats))
+  )
+}
+
+/** A skill that is always to be used is loaded before a stop too, wherever the prompt says so. */
+const isStanding = ({ check, phrase }: Candidate): boolean =>
+  check.kind === "does" && check.action.kind === "skill" && /^\W*always\b/i.test(phrase)
 
 /** What a model found to be required is still due in a run that the user lets go on. */
 const resumed = (candidate: Candidate, anyAnswer: boolean): Array<Candidate> => {
@@ -68,7 +82,7 @@ export const behindStops = (sources: ReadonlyArray<Source>, candidates: Readonly
     if (candidate.misread) return [candidate]
     const stop = stops.get(source)
     const isFinal = check.kind === "says" && check.without === undefined && stopping.has(source)
-    if (stop === undefined && (isFinal || isForetold(candidate, stopping.get(source))))
+    if (stop === undefined && (isFinal || isForetold(candidate, stopping.get(source), candidates)))
       return [
         { ...candidate, doubt: doubt ?? "a run may end on its question to the user" },
         ...resumed(candidate, !approving.has(source)),
@@ -84,7 +98,13 @@ export const behindStops = (sources: ReadonlyArray<Source>, candidates: Readonly
       ...resumed(candidate, !stop.approval),
     ]
     const allowed = stop.approval ? unapproved : unasked
-    if (check.kind !== "does" || !isDeed(check.action) || allowed.has(describeAction(check.action))) return later
+    if (
+      check.kind !== "does" ||
+      !isDeed(check.action) ||
+      allowed.has(describeAction(check.action)) ||
+      isStanding(candidate)
+    )
+      return later
     // Patterns cannot tell whether the request makes a mere question needless.
     if (!(stop.approval || candidate.judged) || (doubt !== undefined && !SOME_RUNS.test(doubt))) return later
     const waits = { kind: "waits", action: check.action, anyAnswer: !stop.approval } as const
