@@ -2,6 +2,7 @@ import { Counter, entryOf } from "../base/maps.ts"
 import { NO_TASK } from "../coverage/analysis/snapshot.ts"
 import type { ScanRow } from "../scan/row.ts"
 import type { KnownRate } from "../statistics/compareRates.ts"
+import { PassTally } from "../trace/outcomes.ts"
 
 export const SPEND_KEYS = ["cost_usd", "input_tokens", "output_tokens", "seconds"] as const
 export type SpendKey = (typeof SPEND_KEYS)[number]
@@ -52,11 +53,13 @@ export class TaskRuns {
 /** Counts one side's runs by task. */
 export class SideTally {
   readonly tasks = new Map<string, TaskRuns>()
+  readonly passes = new PassTally()
   /** Whether some run should have a result. */
   hasTrials = false
   private readonly stepped = new Set<string>()
 
   add(row: ScanRow): void {
+    this.passes.add(row)
     this.hasTrials ||= row.is_trial || row.passed !== null
     // The baseline's test counts these apart, as runs that cannot be paired.
     if (row.status !== "read" && row.task === null) return

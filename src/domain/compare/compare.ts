@@ -54,8 +54,11 @@ const repairFor = (rates: ReadonlyArray<{ readonly measure: string; readonly ver
 
 const shareOf = ({ count, of }: KnownRate): number => count / of
 
-const passRateOf = (rate: KnownRate | undefined): number | null =>
-  rate === undefined || rate.of === 0 ? null : rate.count / (rate.of + rate.unknown)
+/** A side to which `scan` gives no pass rate has none here. */
+const passRateOf = ({ runs }: ComparedSide, rate: KnownRate | undefined): number | null =>
+  rate === undefined || rate.of === 0 || runs.passes.totals().pass_rate === null
+    ? null
+    : rate.count / (rate.of + rate.unknown)
 
 const movedTasks = (shared: ReadonlyArray<SharedTask>): Pick<RunComparison["tasks"], "better" | "worse" | "moved"> => {
   const rise = ({ before, after }: Record<"before" | "after", KnownRate>) => shareOf(after) - shareOf(before)
@@ -122,6 +125,8 @@ export const compareSides = (before: ComparedSide, after: ComparedSide, terms: T
     isFiltered: terms.isFiltered,
   })
   const test = comparison.pass_rate
+  const passRates = { before: passRateOf(before, test?.before), after: passRateOf(after, test?.after) }
+  const change = passRates.before === null || passRates.after === null ? null : test
   // Trials that have lost the names of their tasks are no further task.
   const strays = (side: ComparedSide) => (side.snapshot.unlabelled ? 1 : 0)
   const taskCount = (side: ComparedSide) => side.runs.tasks.size - strays(side)
@@ -130,10 +135,9 @@ export const compareSides = (before: ComparedSide, after: ComparedSide, terms: T
   return {
     assessment: { ...gate, name: "compare" },
     pass_rate: {
-      before: passRateOf(test?.before),
-      after: passRateOf(test?.after),
-      difference: test?.difference ?? null,
-      interval: test?.interval ?? null,
+      ...passRates,
+      difference: change?.difference ?? null,
+      interval: change?.interval ?? null,
       test,
     },
     tasks: {

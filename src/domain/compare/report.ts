@@ -27,7 +27,7 @@ export const RunComparison = Schema.Struct({
   /** Whether anything is worse than chance explains. */
   assessment: Gate,
   pass_rate: Schema.Struct({
-    /** Passes out of all trials. They are `null` where no trial's outcome is known. */
+    /** Passes out of all trials. They are `null` where no outcome is known, or only crashes beside ungraded runs. */
     before: Share,
     after: Share,
     /** The later rate less the earlier, within tasks, and its 95% interval. */

@@ -56,7 +56,9 @@ export const overview = ({ tasks, pass_rate: { before, after, test }, ...sides }
     ...(test === null || tasks.shared === 0
       ? []
       : [
-          `The pass rate went from ${percent(before)} to ${percent(after)}; ${counted(tasks.better.length, "task")} got better, and ${number(tasks.worse.length)} worse.`,
+          before === null && after === null
+            ? "The pass rate is unknown."
+            : `The pass rate went from ${percent(before)} to ${percent(after)}; ${counted(tasks.better.length, "task")} got better, and ${number(tasks.worse.length)} worse.`,
         ]),
   ].join(" ")
 }
@@ -84,7 +86,12 @@ export const comparisonTables = (report: RunComparison): Array<SummaryTable> => 
   return [
     {
       title: "Passes",
-      rows: [RATE_COLUMNS, ...(pass_rate.test && tasks.shared > 0 ? [rateCells(pass_rate.test)] : [])],
+      rows: [
+        RATE_COLUMNS,
+        ...(pass_rate.test && tasks.shared > 0
+          ? [rateCells({ ...pass_rate.test, difference: pass_rate.difference, interval: pass_rate.interval })]
+          : []),
+      ],
     },
     {
       title: "Spending",

@@ -83,13 +83,15 @@ export class FailureTally {
     }
   }
 
-  totals({ tasks }: PassTally): Pick<ScanReport, "causes" | "never_passed" | "failing_tests"> {
+  totals({ tasks, ungraded }: PassTally): Pick<ScanReport, "causes" | "never_passed" | "failing_tests"> {
     for (const trial of this.stepped.values()) this.count(trial)
     this.stepped.clear()
     const commonestFirst = <A extends { run_count: number }>(map: ReadonlyMap<string, A>) =>
       valuesByKey(map).sort((a, b) => b.run_count - a.run_count)
     const never = [...tasks]
-      .flatMap(([task, { count, of, unknown }]) => (count + unknown === 0 ? { task, trials: of } : []))
+      .flatMap(([task, { count, of, unknown }]) =>
+        count + unknown === 0 && !ungraded.has(task) ? { task, trials: of } : [],
+      )
       .sort((a, b) => b.trials - a.trials || byCodePoint(a.task, b.task))
     return {
       causes: commonestFirst(this.causes),

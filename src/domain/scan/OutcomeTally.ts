@@ -56,7 +56,7 @@ export class OutcomeTally {
     return {
       runs: this.runs,
       ungraded: this.ungraded,
-      task_count: this.passes.tasks.size,
+      task_count: this.passes.taskCount(),
       ...counts,
       ...(pass_at_k && { pass_at_k }),
       cost_usd: amount("cost_usd"),

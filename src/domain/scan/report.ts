@@ -81,7 +81,7 @@ export const ScanReport = Schema.Struct({
   groups: Schema.Array(ScanGroup),
   /** Each trial that did not pass is under one. The commonest come first. */
   causes: Schema.Array(Schema.Struct({ ...Cause.fields, run_count: Count, cost_usd: Amount, example: Schema.String })),
-  /** Tasks of which every trial failed. `tasks` has the 100 that were tried most. */
+  /** Tasks of which every run is known to have failed. `tasks` has the 100 that were tried most. */
   never_passed: Schema.Struct({
     count: Count,
     tasks: Schema.Array(Schema.Struct({ task: Schema.String, trials: Count })),

@@ -84,17 +84,18 @@ export interface Graded extends Grade, Pick<RunLabels, "task" | "reward"> {
 export class PassTally {
   /** `count` of a task's trials passed, and `unknown` may have. */
   readonly tasks = new Map<string, { count: number; of: number; unknown: number }>()
+  /** The tasks of the runs that nobody graded, any of which may have succeeded. */
+  readonly ungraded = new Set<string | null>()
   private readonly counts = { trials: 0, passed: 0, unknown: 0, missing: 0 }
   private readonly taskless = { count: 0, of: 0, unknown: 0 }
   private readonly stepped = new Set<string>()
   private rewards = 0
   private hasReward = false
-  private hasUngraded = false
 
   add(run: Graded): void {
     const { status, is_trial, task, whole_trial } = run
     if (status === "missing") this.counts.missing++
-    this.hasUngraded ||= status === "read" && !is_trial
+    if (status === "read" && !is_trial) this.ungraded.add(task)
     if (!is_trial || (whole_trial && this.stepped.size === this.stepped.add(whole_trial.path).size)) return
     const { passed, reward } = whole_trial ?? run
     const own = task === null ? this.taskless : entryOf(this.tasks, task, () => ({ count: 0, of: 0, unknown: 0 }))
@@ -111,10 +112,15 @@ export class PassTally {
     }
   }
 
+  /** How many tasks the runs name, graded or not. */
+  taskCount(): number {
+    return this.tasks.size + [...this.ungraded].filter((task) => task !== null && !this.tasks.has(task)).length
+  }
+
   totals(): PassCounts {
     const { trials, passed, unknown } = this.counts
     // Of runs that nobody graded, only those that crashed are trials, and their share of passes says nothing.
-    if (trials === unknown || (this.hasUngraded && !this.hasReward))
+    if (trials === unknown || (this.ungraded.size > 0 && !this.hasReward))
       return { ...this.counts, pass_rate: null, interval: null, mean_reward: null }
     // A trial that names no task is a task of its own.
     const { count, of } = this.taskless
