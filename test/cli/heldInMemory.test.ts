@@ -4,6 +4,7 @@ import { expect, it } from "vitest"
 import { refundRun } from "../support/judging.ts"
 import { project } from "../support/project.ts"
 import { say } from "../support/ruleFixtures.ts"
+import { graded } from "../support/scanFixtures.ts"
 import { shopAudit } from "../support/shopAudit.ts"
 import { call, step, trace } from "../support/traceFixtures.ts"
 
@@ -93,4 +94,39 @@ it("find prints the matches that the heap holds, and refuses more with a repair"
   const find = (...paths) => runInHeap(40, "traces", "find", ...paths, "--message", "(x )+", "--json")
   expect(find("few").json.matches).toHaveLength(4000)
   expect(find("few", "more")).toMatchObject({ status: 2, json: { problems: [{ id: "find.too_many" }] } })
+})
+
+/** Trials that each have a task of their own. */
+const ownTasks = (job, count) =>
+  Object.assign(
+    {},
+    ...times(count, (n) => graded(`${job}/t${n}`, `task-${n}`, n % 2, {}, trace(["look"], { session_id: job + n }))),
+  )
+
+const TOO_MANY = {
+  status: 2,
+  json: { problems: [{ id: "traces.too_many", repair: expect.stringContaining("raise the heap") }] },
+}
+
+it("coverage reports on as many groups as the heap holds, and refuses one more", () => {
+  const audit = shopAudit(
+    {},
+    {},
+    times(96, (n) => `tool${n}`),
+  )
+  // A heap of 48 MB has 24 for the job, and a group of 100 items counts as 208,000 bytes.
+  const { runInHeap } = project({ ...audit, ...ownTasks("fit", 120), ...graded("more/t", "other", 1) })
+  const cover = (...paths) => runInHeap(48, "coverage", ...paths, "--audit", "audit.md", "--by", "task", "--json")
+  expect(cover("fit").json.groups).toHaveLength(120)
+  expect(cover("fit", "more")).toMatchObject(TOO_MANY)
+})
+
+it.each([
+  ["scan", "a", "--by", "task"],
+  ["traces", "stats", "a", "--by", "task"],
+  ["compare", "a", "b"],
+])("%s refuses more than the heap holds, with a repair", (...command) => {
+  // A heap of 32 MB has 8 for the job: 1,048 groups, or 1,677 runs to compare.
+  const { runInHeap } = project({ ...ownTasks("a", 1049), ...(command[0] === "compare" && ownTasks("b", 629)) })
+  expect(runInHeap(32, ...command, "--json")).toMatchObject(TOO_MANY)
 })

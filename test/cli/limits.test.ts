@@ -17,7 +17,7 @@ import { EXPANSION_LIMITS, MAX_ZSTD_WINDOW } from "../../src/services/traces/dec
 import { MAX_RUN_FILES } from "../../src/services/traces/SourceReader.ts"
 import { MOST_RUNS } from "../../src/domain/page/RunTable.ts"
 import { MAX_TRIALS } from "../../src/domain/trace/source.ts"
-import { TRIAL_BYTES } from "../../src/services/traces/trialLimit.ts"
+import { HELD_BYTES, TRIAL_BYTES } from "../../src/services/traces/trialLimit.ts"
 import { project } from "../support/project.ts"
 
 const MIB = 2 ** 20
@@ -34,6 +34,8 @@ it.each([
   ["built from a trace", SCAN_LIMITS.builtBytes / MIB, SCAN_LIMITS.builtValues],
   ["Other JSON", SCAN_LIMITS.builtValues],
   ["Trials in one", MAX_TRIALS, TRIAL_BYTES.reading, TRIAL_BYTES.merging],
+  ["Groups of", HELD_BYTES.group, HELD_BYTES.item],
+  ["both sides of", HELD_BYTES.compared],
   ["Runs in a page", MOST_RUNS, TRIAL_BYTES.page],
   ["length of a script", MAX_SCRIPT_CHARACTERS, MAX_SCRIPT_WORDS],
   ["where it is built", SCAN_LIMITS.builtDepth],

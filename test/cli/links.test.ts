@@ -104,6 +104,15 @@ it.each(["/dev/stdout | cat >> log", "/dev/stdout >> log", "/dev/fd/3 3>> log"])
   expect(repo.read("log")).toContain(`earlier\n${repo.read("rows")}`)
 })
 
+it("refuses to replace the file that stdout goes to", () => {
+  const repo = repository()
+  repo.write({ log: "earlier\n" })
+  const line = `"$0" "$1" ${COVERAGE} --rows log >> log`
+  const { status, stderr } = spawnSync("sh", ["-c", line, process.execPath, BIN], { cwd: repo.root, encoding: "utf8" })
+  expect([status, repo.read("log")]).toEqual([2, "earlier\n"])
+  expect(stderr).toContain("--rows and stdout would both write here")
+})
+
 it("clears the temporary files of ended runs, and leaves those that may be in use", () => {
   const repo = repository()
   repo.run(COVERAGE)

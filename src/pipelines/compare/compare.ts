@@ -13,6 +13,7 @@ import type { Detailed } from "../../domain/page/model.ts"
 import { Benchmarks } from "../../domain/trace/Benchmarks.ts"
 import { alternativeKey, maskCondition } from "../../domain/trace/selection.ts"
 import { Filesystem } from "../../services/Filesystem.ts"
+import { comparedGuard } from "../../services/traces/trialLimit.ts"
 import { loadInputs, type MeasureOptions } from "../coverage/measureRuns.ts"
 import { settingsForAudit } from "../criteria/auditSettings.ts"
 import { type DetailChoice, gatheringFor } from "../page/gathering.ts"
@@ -71,6 +72,9 @@ export const compareRuns = Effect.fn("compareRuns")(function* (options: CompareR
   const gathering = yield* gatheringFor(options.detail)
   gathering?.judgments(options.judgments)
   const benchmarks = new Benchmarks()
+  const guard = comparedGuard()
+  let runs = 0
+  const onRun = () => guard(++runs)
   const read = (name: "before" | "after", own: ReadonlyArray<string> = []) => {
     const paths = options[name]
     const where = [...(options.where ?? []), ...own].map(maskCondition)
@@ -79,11 +83,14 @@ export const compareRuns = Effect.fn("compareRuns")(function* (options: CompareR
       item: inputs && gathering.items(inputs.loaded, reading),
       detector: gathering.detectors(scanner, reading),
     }
-    return Effect.map(readSide(scanner, inputs, { ...options, audit, paths, where, benchmarks }, toPage), (side) => ({
-      ...side,
-      paths,
-      where,
-    }))
+    return Effect.map(
+      readSide(scanner, inputs, { ...options, audit, paths, where, benchmarks, onRun }, toPage),
+      (side) => ({
+        ...side,
+        paths,
+        where,
+      }),
+    )
   }
   const before = yield* read("before", options.beforeWhere)
   const after = yield* read("after", options.afterWhere)

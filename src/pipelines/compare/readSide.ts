@@ -20,8 +20,8 @@ import { foldRuns } from "../traces/foldRuns.ts"
 
 type AuditInputs = Effect.Success<ReturnType<typeof loadInputs>>
 
-/** Both sides have the same `benchmarks`, so that a task has one name on both. */
-type SideOptions = MeasureOptions & { readonly benchmarks: Benchmarks }
+/** Both sides have the same `benchmarks`, so that a task has one name on both. `onRun` is told of each run that is kept. */
+type SideOptions = MeasureOptions & { readonly benchmarks: Benchmarks; readonly onRun: () => void }
 
 /** What takes each outcome for a page. */
 interface ToPage {
@@ -75,6 +75,7 @@ export const readSide = Effect.fnUntraced(function* (
     () => Effect.void,
     (outcome) => {
       if (!isTrialled(outcome)) return
+      options.onRun()
       const row = scanRowOf(outcome, scanner)
       runs.add(row)
       rewards.add(

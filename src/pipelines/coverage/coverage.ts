@@ -25,6 +25,7 @@ import type { LabelKey } from "../../domain/trace/selection.ts"
 import { unreadableIn } from "../../domain/trace/summary.ts"
 import { Filesystem } from "../../services/Filesystem.ts"
 import { claim, guarded, updating } from "../../services/outputs/guard.ts"
+import { groupGuard } from "../../services/traces/trialLimit.ts"
 import type { LoadedCriteria } from "../criteria/loadCriteria.ts"
 import { type DetailChoice, gatheringFor } from "../page/gathering.ts"
 import { accountFor } from "../traces/accountFor.ts"
@@ -110,6 +111,7 @@ export const reportOn = Effect.fn("coverage")(
     })
 
     const tally = new CoverageTally(loaded, by, options.keep, options.maxViolations !== undefined)
+    const guardGroups = groupGuard(loaded.audit.items.length)
     const explaining =
       explain === undefined
         ? undefined
@@ -133,6 +135,7 @@ export const reportOn = Effect.fn("coverage")(
           tally.add(read.value.row)
           explaining?.add(read)
         }
+        guardGroups(tally.grouping.size)
         if (rowFile) yield* rowFile.write(runs.map(({ value }) => `${JSON.stringify(value.row)}\n`).join(""))
         if (reference) yield* reference.add(runs.map(({ value }) => value))
       }),

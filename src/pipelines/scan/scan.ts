@@ -26,6 +26,7 @@ import { numbersIn } from "../../domain/trace/reward.ts"
 import { groupKey, groupLabels, type LabelKey } from "../../domain/trace/selection.ts"
 import { Filesystem } from "../../services/Filesystem.ts"
 import { claim, guarded } from "../../services/outputs/guard.ts"
+import { groupGuard } from "../../services/traces/trialLimit.ts"
 import type { SettingsChoice } from "../base/loadSettings.ts"
 import { type DetailChoice, gatheringFor } from "../page/gathering.ts"
 import { accountFor } from "../traces/accountFor.ts"
@@ -95,6 +96,7 @@ export const reportScan = Effect.fn("scan")(
     const blind = new BlindDetectors(scanner.settings)
     const timeouts = new FindingDigest()
     const lines: Array<string> = []
+    const guardGroups = groupGuard()
     const add = (outcome: Outcome<Sighting>): void => {
       if (!isTrialled(outcome)) return
       const row = scanRowOf(outcome, scanner)
@@ -104,6 +106,7 @@ export const reportScan = Effect.fn("scan")(
         const labels = trialLabelsOf(outcome)
         const make = () => ({ labels: groupLabels(labels, by), tally: new OutcomeTally() })
         entryOf(groups, groupKey(labels, by), make).tally.add(row)
+        guardGroups(groups.size)
       }
       if (rowFile) lines.push(`${JSON.stringify(row)}\n`)
       if (outcome.status !== "read") return rewards.add(row, numbersIn(outcome.result?.verifier_result))

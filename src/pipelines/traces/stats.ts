@@ -9,6 +9,7 @@ import { groupKey, groupLabels, type LabelKey } from "../../domain/trace/selecti
 import { type RunCounts, statsFold } from "../../domain/trace/stats.ts"
 import { fileStats, StatsTally } from "../../domain/trace/StatsTally.ts"
 import { builtInFold } from "../../services/traces/builtIn.ts"
+import { groupGuard } from "../../services/traces/trialLimit.ts"
 import { loadSettings } from "../base/loadSettings.ts"
 import { accountFor } from "./accountFor.ts"
 import { foldRuns, type RunChoice } from "./foldRuns.ts"
@@ -36,6 +37,7 @@ export const traceStats = Effect.fn("traceStats")(function* ({
   const groups = new Map<string, { labels: Record<string, string>; tally: StatsTally }>()
   const files: Array<FileStats> = []
   const { reward = {} } = (yield* loadSettings({ config })).settings
+  const guardGroups = groupGuard()
   const talliesOf = (labels: RunLabels): Array<StatsTally> => {
     if (by.length === 0) return [all]
     const make = () => ({ labels: groupLabels(labels, by), tally: new StatsTally() })
@@ -44,6 +46,7 @@ export const traceStats = Effect.fn("traceStats")(function* ({
   const add = (outcome: Outcome<readonly [RunCounts, CommandCounts | null]>): void => {
     if (!isTrialled(outcome)) return
     const tallies = talliesOf(trialLabelsOf(outcome))
+    guardGroups(groups.size)
     for (const tally of tallies) tally.addOutcome(outcome, reward.pass)
     if (outcome.status !== "read") return
     const { run, value } = outcome

@@ -161,6 +161,9 @@ export class Ledger {
     // Nothing is replaced in a pipe or a device, so outputs may share one.
     if (stat?.kind === "other") return
     const identity = quietly(() => this.identityOf(real)) ?? real
+    const isReplaced = stat?.kind === "file" && !output.isAddedTo && !isStream(path)
+    if (isReplaced && quietly(() => this.identityOf("/dev/stdout")) === identity)
+      this.refuse({ ...output, path }, `${worded([output.name])} and stdout would both write here.`)
     const rival = this.claims.get(identity)
     if (rival !== undefined && (rival.name === output.name || (isStream(path) && isStream(rival.path)))) return
     const isReport = stat?.kind === "file" && output.opening?.test(this.openingOf(real))

@@ -18,6 +18,10 @@ export class Grouping {
     this.by = by
   }
 
+  get size(): number {
+    return this.groups.size
+  }
+
   private sliceOf(labels: RunLabels): Slice {
     const make = () => ({ labels: groupLabels(labels, this.by), slice: new Slice(this.criteria.audit.items.length) })
     return entryOf(this.groups, groupKey(labels, this.by), make).slice

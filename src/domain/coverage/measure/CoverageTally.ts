@@ -24,6 +24,7 @@ const POOLED_KEYS = ["job", "agent", "model"] as const
 export class CoverageTally {
   readonly analysis: AnalysisTally
   readonly tasks: SnapshotTally
+  readonly grouping: Grouping
   /** Runs and trials in which something could not be read. */
   damaged = 0
   private readonly gates: GateTally
@@ -33,7 +34,6 @@ export class CoverageTally {
   private readonly items: ReadonlyArray<ItemTally>
   private readonly calls = new Counter()
   private readonly pooled = { job: new Set<string>(), agent: new Set<string>(), model: new Set<string>() }
-  private readonly grouping: Grouping
   private readonly seen: SeenNames
   private callless = 0
   private readonly definedTools = new Set<string>()
