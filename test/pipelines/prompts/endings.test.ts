@@ -70,6 +70,7 @@ it.each([
   ["If there is no ticket, tell the user and continue.", "I see no ticket.", "failed"],
   ["If `--check` is given, stop.", "Nothing to check.", "failed"],
   ["If the listing fails, stop.", "The listing did not work.", "failed"],
+  ["If on a branch, offer to name it.", "Shall I name it?", "failed"],
 ])("takes %j for an end only where an ordinary run may end", async (ending, answer, status) => {
   expect(await statusOf(await generated(promptWith(ending)), [list], answer)).toBe(status)
 })

@@ -19,7 +19,7 @@ const LACK_AND_ARROW = /^\W*(No [^→]{3,80}(?= →)|No [^:]{3,40} found)(?: →
 const ENDS =
   /\b(?:stop|exit|abort|halt|quit|bail|end (?:here|the)|nothing to|(?:not|never|don't) (?:proceed|continue))\b/i
 const TELLS = /\b(?:tell|inform|notify|report|say|print|show|display|output|respond|reply|suggest)\b/i
-const ASKS = /\b(?:ask|offer to|prompt the user|confirm\b.{0,60} with|wait for)\b|AskUserQuestion/i
+const ASKS = /\b(?:ask|prompt the user|confirm\b.{0,60} with|wait for)\b|AskUserQuestion/i
 const GOES_ON =
   /(?<!not |never |don't )\b(?:continue|proceed|skip|carry on)\b|\b(?:not|never|don't) (?:stop|exit|abort|ask)/i
 const LACKING = /\b(?:no|not|none|nothing|empty|missing|already|clean|zero)\b|n't\b/i
@@ -108,7 +108,9 @@ export const endingIn = (
   if (condition === undefined || OUT_OF_THE_ORDINARY.test(condition)) return []
   if (source.required.length > 0 && ARGUMENT.test(condition)) return []
   const response = rest || sentence
-  const asks = ASKS.test(response) && !/\b(?:not|never|don't|without) ask/i.test(response)
+  const asks =
+    (ASKS.test(response) || (isSure && /\boffer to\b/i.test(response))) &&
+    !/\b(?:not|never|don't|without) ask/i.test(response)
   const ends = ENDS.test(response) || (TELLS.test(response) && LACKING.test(condition) && !GOES_ON.test(response))
   if (!isSure && !ends && !asks) return []
   const throughout = !asks && headings.length > 1 && THROUGHOUT.test(headings.at(-1)!)
