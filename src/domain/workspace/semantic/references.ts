@@ -61,13 +61,16 @@ const sorted = (text: string, entry: string, at: number): Reference => {
 }
 
 const ENDED = "renamed|moved|removed|deleted|dropped|replaced|retired|merged|split|superseded"
+const WAS_RENAMED = "(?<=\\b(?:was|were|been|got) )renamed"
 const KIND = "(?:files?|folders?|director(?:y|ies)|functions?|methods?|scripts?|modules?|helpers?)"
 /** Another name in the same list. */
 const OTHER = "(?:`[^`]+`|\\S*[./(]\\S*[\\w)])"
 const JOINT = "(?:,? (?:and|or)|,)"
 
 const GONE_BEFORE = new RegExp(
-  `\\b(?:${ENDED}|renaming|formerly|previously|used to (?:be|live)(?: at| in| called| named)?|there (?:is|was) no(?: longer an?)?|no more|` +
+  // "Was renamed" comes before the new name.
+  `\\b(?:(?!${WAS_RENAMED} )(?:${ENDED})|renaming|formerly|previously|used to (?:be|live)(?: at| in| called| named)?|there (?:is|was) no(?: longer an?)?|no more|` +
+    `(?:rename|move|removal|deletion) of|git (?:mv|rm)|(?<=\\()was(?: at| in| called| named)?|` +
     `(?:renamed|moved|migrated)\\b[^.;]* from|replaces|supersedes|instead of|rather than|old|former)` +
     `:? (?:the )?(?:old )?(?:${KIND} )?(?:${OTHER}${JOINT} )*[\`*"']*$`,
   "i",
@@ -77,7 +80,7 @@ const GONE_AFTER = new RegExp(
     // "Was renamed from" follows the new name.
     `(?!(?:renamed|moved|split) from\\b(?!.*\\b(?:to|into)\\b))` +
     `(?:(?:${ENDED})(?=\\s*(?:[^\\w\\s\`]|$)| (?:to|into|by|with|in|on|from|as|and|when|because|last|during|after)\\b)|` +
-    `gone|missing(?! [\\w\`])|became|no longer (?:exists?|there)|(?:does|do|did)(?: not|n['’]t) exist|never existed|now (?:called|named|lives|(?:(?:in|at|under) )?(?=\`))|→|-+>)`,
+    `${WAS_RENAMED}|gone|missing(?! [\\w\`])|became|no longer (?:exists?|there)|(?:does|do|did)(?: not|n['’]t) exist|never existed|now (?:called|named|lives|(?:(?:in|at|under) )?(?=\`))|→|-+>)`,
   "i",
 )
 
