@@ -22,9 +22,9 @@ const LONGEST_SCRIPT = 8000
 const REFUSED =
   /^(?:The user (?:doesn't want to (?:proceed|take this action)|rejected this tool call)|Permission for this tool use was denied|\[Operation Cancelled\] Reason: |(?:Exit code \d+\n)?\[Request interrupted by user)(?:[^]*?(?:[Tt]he user said|reason for the rejection|User feedback):([^]*))?/
 const NOT_THE_USERS = /^\s*The user wants to clarify these questions[^]*|Note: The user's next message may contain[^]*/
-/** How they say that a rule did, or that nobody was there to allow it. */
+/** How they say that a rule or a hook did, or that nobody was there to allow it. */
 const DENIED =
-  /^(?:Permission (?:to (?:use|run) [^]{0,2000}denied|denied because|for this action was denied)|Claude requested permissions? to|This (?:Bash )?command (?:contains multiple operations\. The following parts? )?requires? approval|Command contains [^\n]{1,100}$|[^\n]{1,1000} was blocked\. For security, Claude Code )/
+  /^(?:Permission (?:to (?:use|run) [^]{0,2000}denied|denied because|for this action was denied)|Hook PreToolUse:\S+ denied this tool|Tool permission request failed|Claude requested permissions? to|This (?:Bash )?command (?:contains multiple operations\. The following parts? )?requires? approval|Command contains [^\n]{1,100}$|[^\n]{1,1000} was blocked\. For security, Claude Code )/
 /** Claude Code drops the other calls of a response when one fails. */
 const DROPPED = /^<tool_use_error>(?:Sibling tool call errored|Cancelled: parallel tool call)/
 
@@ -34,8 +34,13 @@ export const wasNotMade = (output: string): boolean => [DROPPED, REFUSED, DENIED
 /** These set the scene for a script's work, or trim its output. */
 const ASIDE = /^(?:cd|pushd|popd|echo|printf|pwd|export|set|source|sleep|true|:|head|tail|tee|wc)$/
 
+/** Codex's stream shows each script inside the `bash -lc` that ran it. */
+const isShell = ({ words, wrapper }: Command) => !wrapper && /^(?:ba|z)?sh -l?c$/.test(words.slice(0, 2).join(" "))
+
 const workOf = (commands: ReadonlyArray<Command>): Array<Command> =>
-  commands.filter((one) => one.words.length > 0 && !one.wrapper && !ASIDE.test(one.words[0]!))
+  commands.filter(
+    (one) => one.words.length > 0 && (one.wrapper ? isShell(one.wrapper) : !isShell(one)) && !ASIDE.test(one.words[0]!),
+  )
 
 /** A bare `cat` only hands on a text, such as a commit's message. */
 const isQuoting = ({ words }: Command) => words.join(" ") === "cat"

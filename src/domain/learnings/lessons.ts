@@ -1,7 +1,7 @@
 // What a lesson is made of: what went wrong, what the user corrected, and what then worked.
 import { excerptOf } from "../base/secrets/excerpt.ts"
 import { commandHead } from "../syntax/shell/commandWords.ts"
-import { IN_THE_BACKGROUND } from "../trace/errorLines.ts"
+import { IN_THE_BACKGROUND, TIMED_OUT } from "../trace/errorLines.ts"
 import { callsIn, type SessionEvent, type ToolEvent } from "./events.ts"
 import type { Namer } from "./ownEdits.ts"
 
@@ -17,7 +17,7 @@ const SLIP =
 
 const NO_ERROR = "it printed no error"
 
-const teachesNothing = (error: string) => error === NO_ERROR || error === IN_THE_BACKGROUND || SLIP.test(error)
+const teachesNothing = (error: string) => [NO_ERROR, IN_THE_BACKGROUND, TIMED_OUT].includes(error) || SLIP.test(error)
 
 const distinct = (lines: ReadonlyArray<string>) => [...new Set(lines)]
 const some = (items: ReadonlyArray<string>, most: number) =>
@@ -51,7 +51,7 @@ export const errorsAmong = (failures: ReadonlyArray<string>): Array<string> =>
 /** Words with which people set an agent right. */
 const CORRECTING = [
   /^(?:(?:hm+|oh|ah|um+|hey|well|sorry|actually|ok(?:ay)?)\W+)*(?:no+(?:pe)?(?:[,.!:;]| -| (?:i|we|it|that|the|this|not|don't|use|just|let's)\b)|wait\b(?! (?:for|until))|stop\b(?! (?:the|hook))|wrong\b|not (?:quite|that|like|there)\b|(?:please )?(?:don['’]?t|do not|never|undo|revert) )/i,
-  /\b(?:(?:that|this|it)(?:['’]s| is| was) (?:not (?:right|correct|true|what|how)|wrong|incorrect)|you (?:forgot|missed|broke|should(?:n['’]t| not)? have|were supposed|(?:must|should) (?:not|never))|i (?:told you|meant|didn['’]t (?:ask|say|mean|want))|why did you|we (?:never|always) (?:use|run|do))\b/i,
+  /\b(?:(?:that|this|it)(?:['’]s| is| was) (?:not (?:right|correct|true|what|how)|wrong|incorrect)|you (?:forgot|missed|broke|should(?:n['’]t| not)? have|were supposed|(?:must|should) (?:not|never))|i (?:told you|meant|didn['’]t (?:ask|say|mean|want))|why (?:the \w+ |on earth )?(?:did|are|would) (?:you|u)|we (?:never|always) (?:use|run|do))\b/i,
 ]
 
 /** What the user said when refusing a call, on stopping the agent, or in words that set it right. */

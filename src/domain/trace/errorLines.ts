@@ -44,7 +44,7 @@ const BANNER = [
   /^(?:\[[^\]]*\] )?(?:[$>+] |Finished in |ERROR task failed|\^[~^]*$|hint: |\d+ \|(?: |$))/,
   /^(?:=== (?:RUN|PAUSE|CONT|NAME)|--- (?:PASS|SKIP)|ok\s|\?\s|PASS\b|[✓✔√]|FAIL$|FAIL\t|exit status \d+$|# [\w./-]+(?: \[.*\])?$)/,
   /^(?:npm (?:ERR!|error) (?:code|path|errno|command|Lifecycle|workspace|location|A complete log)|npm (?:warn|notice)|error Command failed|info Visit|ELIFECYCLE|g?make(?:\[\d+\])?: (?:\*\*\* \[|Entering|Leaving))/,
-  /^(?:\((?:pass|skip|todo)\) |error: script ".*" exited with code|ERROR:? +(?:command finished with error|run failed)|\S+#\S+: command \(|cache (?:hit|miss|bypass), |(?:Tasks|Cached|Time|Failed): {4}|\d+ (?:pass|fail|expect\(\) calls)$)/,
+  /^(?:bun test v\d|\((?:pass|skip|todo)\) |error: script ".*" exited with code|ERROR:? +(?:command finished with error|run failed)|\S+#\S+: command \(|cache (?:hit|miss|bypass), |(?:Tasks|Cached|Time|Failed): {4}|\d+ (?:pass|fail|expect\(\) calls)$)/,
   /^(?:error: (?:doc)?test failed, to rerun |note: run with `RUST_BACKTRACE|test \S+ \.\.\. (?:ok|ignored)\b|test result: FAILED|failures:$)/,
   /^(?:Traceback \(most recent|File ".*", line \d+|at .*:\d+:\d+\)?$|(?:Process exited|Output:)|[-=_⎯─]{2}.*[-=_⎯─]{2}$)/,
 ]
@@ -131,6 +131,10 @@ const withReasonsAfterNames = (output: string): string => {
 /** What is known of a command whose output came after its call, and is not at hand. */
 export const IN_THE_BACKGROUND = "it failed in the background"
 
+export const TIMED_OUT = "it timed out"
+/** The exit code of a command that `timeout` stopped. Its last lines only show how far it had come. */
+const STOPPED = /^(?:(?:Error: )?Exit code:?|Process exited with code) 124$|with exit code 124>$/im
+
 /** The lines of a failed call's output that state the error, masked and on one line. Empty when it printed none. */
 export const errorIn = (output: string): string => {
   // Masked first, since a secret may be known only by the lines around it.
@@ -143,6 +147,7 @@ export const errorIn = (output: string): string => {
   const [stated, hinted] = [isStated, (line: string) => HINTS_AT_ONE.test(line)].map((isChosen) =>
     lines.flatMap((line, at) => (isChosen(line) ? lines.slice(at, at + (line.endsWith(":") ? 3 : 1)) : [])),
   )
+  if (test < 0 && stated!.length + hinted!.length === 0 && STOPPED.test(output)) return TIMED_OUT
   const chosen =
     test >= 0
       ? [lines[test]!, ...reasonNear(lines, test)]

@@ -19,6 +19,9 @@ const INNER_WORKTREE = /^(?:\.claude\/worktrees|\.worktrees)\/[^/]+(?:\/|$)/
 /** Where they put them beside one, as in `app.worktrees/fix` and `app__worktrees/fix`. The group is the checkout. */
 const WORKTREE_BESIDE = /^(.*?[^/._-])[._-]+worktrees\/[^/]+/
 
+/** Scratch files lie near the top of the temporary folder. What is deeper may be a checkout, as in a build job. */
+const SCRATCH = /^\/(?:dev\/|tmp\/(?:[^/]+\/)?[^/]+$)/
+
 /** The main checkout of a linked worktree, and any other folder itself. A worktree is often removed, with all in it. */
 export const mainCheckoutOf = (disk: Disk, checkout: string): string => {
   const pointedTo = (file: string) =>
@@ -130,7 +133,7 @@ export const namerFor = (
   }
   return once((path: string) => {
     const name = inCheckout(path)?.replace(INNER_WORKTREE, "")
-    if (name === undefined && first === undefined && !hasMarks(path) && !/^\/(?:tmp|dev)\//.test(path)) return path
+    if (name === undefined && first === undefined && !hasMarks(path) && !SCRATCH.test(path)) return path
     if (name === undefined || hasMarks(name) || /^\.(?:\.|git)(?:\/|$)/.test(name) || name.startsWith(RUNTIME))
       return undefined
     return throughLinks(disk, home, name)

@@ -26,6 +26,8 @@ test.each([
     `Usage: app [OPTIONS]\n╭─ Error ───────╮\n│ No such       │\n│ command 'x'.  │\n╰───────────────╯\n${noise("ready")}`,
     "Error: No such command 'x'.",
   ],
+  ["a command that ran out of time", "Exit code 124\nbun test v1.3.5 (1e86cebd)\n[SETUP] Done!", "it timed out"],
+  ["one that had stated an error by then", "Exit code 124\nbun test v1.3.5 (1e86cebd)\nError: no db", "Error: no db"],
   ["zsh", `${noise("12:func a() error {")}(eval):1: == not found`, "(eval):1: == not found"],
   [
     "PowerShell's parser",

@@ -286,6 +286,8 @@ describe("learnings import", () => {
 
   test.each([
     "This command requires approval",
+    "Hook PreToolUse:Bash denied this tool",
+    "Tool permission request failed: Error: Stream closed",
     "This Bash command contains multiple operations. The following part requires approval: make",
     "Command contains quoted characters in flag names",
     "cd in '/a' was blocked. For security, Claude Code may only change directories to the allowed working directories",
@@ -293,6 +295,36 @@ describe("learnings import", () => {
     const steps = ["Build it", ["Bash", { command: "make" }, output, true]]
     const [{ description }] = (await importIn(started({ "logs/a.jsonl": log("a", "/gone/app", steps) }))).records
     expect(bulletsOf(description, "tools")).toEqual(["Bash: 1 denied"])
+  })
+
+  test("takes no look at a file for a fix, also inside a shell", async () => {
+    const bash = (script, ...ending) => ["Bash", { command: `bash -lc '${script}'` }, ...ending]
+    const steps = ["Build", bash("make", "Exit code 2\nno rule", true), bash("./configure", "")]
+    steps.push(bash("grep all Makefile", "all:"), bash("make", "ok"))
+    const [{ description }] = (await importIn(started({ "logs/a.jsonl": log("a", "/gone/app", steps) }))).records
+    expect(bulletsOf(description, "fixes")).toEqual([
+      "`bash -lc 'make'` failed, and succeeded after `bash -lc './configure'`",
+    ])
+  })
+
+  test("keeps a reproach that is put as a question", async () => {
+    const said = ["why are u applying them by hand?", "why the hell did you change it?", "why is the sky blue?"]
+    const steps = ["Migrate", ["Bash", { command: "make" }, "ok"], ...said]
+    const [{ description }] = (await importIn(started({ "logs/a.jsonl": log("a", "/gone/app", steps) }))).records
+    expect(bulletsOf(description, "corrections")).toEqual(said.slice(0, 2))
+  })
+
+  test("lists the edits to a checkout in the temporary folder, where the log names no folder", async () => {
+    const changes = ["/tmp/job-1/app/src/a.ts", "/tmp/try.py", "/tmp/x/try.py"].map((path) => ({
+      path,
+      kind: "update",
+    }))
+    const rows = [
+      { type: "thread.started", thread_id: "a" },
+      { type: "item.completed", item: { id: "1", type: "file_change", changes, status: "completed" } },
+    ]
+    const [{ files }] = (await importIn(started({ "logs/a.jsonl": jsonl(rows) }))).records
+    expect(files).toEqual(["/tmp/job-1/app/src/a.ts"])
   })
 
   test("states no start for a log without times", async () => {
