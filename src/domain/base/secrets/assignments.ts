@@ -13,6 +13,9 @@ const LINE_END = /^[ \t]{0,24}(?:$|[\r\n#"']|\\)/
 
 const CODE =
   /^(?:[A-Za-z_][\w.?:]*!?[([<]|!{0,2}[A-Za-z_]+(?:(?:[?!]?\.|::|->)[A-Za-z_]\w*)+!?(?:$|[,)}])|\w+(?:Error|Exception):|[([{<]|[&*][A-Za-z_.]+$|&[a-z_]+::[A-Za-z]|[a-z]+(?:Key|Token)!$)/
+/** Minified code has no space to end a value: a short name or a constant runs on into keywords, a spread or a member. */
+const MINIFIED =
+  /^(?:![01]|null|[A-Za-z$_](?:[A-Za-z]?\d)?)(?=[.,;}=])(?:.*[,;{}=?|](?:this\.|if\(|(?:null|void|return|else|async|continue|let|var)(?!\w))|,\.\.\.|=\w{1,4}\($)/
 /** What is code even as the whole of a line of `.env`, where a password may hold brackets and dots. */
 const LOOKUP = /[([{<]$|^[A-Za-z_.]*(?:env|config|settings|pass|secret|token|key)[A-Za-z_.]*$/i
 const CHAINED_CALL = /^(?:\r?\n|\\n)[\s\d→]{1,48}\.[a-z]\w*\(/
@@ -56,6 +59,7 @@ const isSetting = (name: string, joint: string, value: string, rest: string): bo
   if (joint === "=" && !/[a-z]/.test(name) && !LOOKUP.test(value) && /^(?:$|[\r\n]|\\[rn])/.test(rest)) return true
   if (CODE.test(value) || (/^[A-Za-z]+$/.test(value) && CHAINED_CALL.test(rest))) return false
   if (/^(?:=|:-)$/.test(joint) && /^[?&-]|^[^a-z]*$/.test(name)) return true
+  if (MINIFIED.test(value)) return false
   if (WORD_OF_CODE.test(value) || (joint.endsWith(" ") && NUMBERED_NAME.test(value + rest))) return false
   if (SECRET_VARIABLE.test(value)) return isChosenWord(name, joint, value, rest)
   if (/^(?=.*[^A-Za-z_]).{6,}|^[A-Za-z]{24}/.test(value)) return true

@@ -95,8 +95,8 @@ const BINDINGS = [
   String.raw`(?:[vV]alue|default)(?:${QUOTE})?: ?(?<=\b(?<name>\w[\w.-]{2,95})(?:${QUOTE})?:(?: ?\{(?:${GAP})?|${NEWLINE}${MARGIN} {1,48})(?:${QUOTE})?\w{5,7}(?:${QUOTE})?: ?)(?! |\d{1,5}\b)`,
   // A formatter moves a long string to the line after its name, in Python within brackets.
   String.raw`[=:](?=(?: \()?${NEWLINE})(?<=(?<name>\w[\w-]{2,95})(?:${QUOTE}\]?|: ?str(?:ing)?)? ?.)(?: \()?${NEWLINE}${MARGIN}${INDENT}(?=${STRING}(?! ?:))`,
-  // A label in Markdown, unless a sentence follows.
-  String.raw`\*\*(?<name>[\w -]{3,48})(?::\*\*|\*\*${SPACE}?:) (?=\x60|[^\s\\]{1,256}${LINE_END}|[^\s\d]{1,64}\d)`,
+  // A label in Markdown, unless a sentence follows or a tick makes it a verdict.
+  String.raw`\*\*(?<![✅✓✔]\ufe0f? ?\*\*(?=PASS[:*]))(?<name>[\w -]{3,48})(?::\*\*|\*\*${SPACE}?:) (?=\x60|[^\s\\]{1,256}${LINE_END}|[^\s\d]{1,64}\d)`,
   // A label of two words, as a program prints it.
   String.raw`[:=] {1,24}${MIXED}(?=\S{16})(?<=(?:\b(?<!\\)|\\[nrt])(?<name>[A-Za-z]{3,12} (?:[kK]ey|KEY|[tT]oken|TOKEN))(?:${SPACE}{0,24}:|(?<=\b(?:api|Api|API|[aA]ccess) \w{3,5}) {0,24}=) {1,24})`,
   // Two cells of a Markdown table.

@@ -30,6 +30,9 @@ const KNOWN_PLACE = new RegExp(
   "iy",
 )
 
+/** A part of a linker's symbol that a `$` sets off: Rust writes `$LT$` for `<`, and Swift's symbols start with `$s`. */
+const IN_SYMBOL = /(?<=_ZN\d[\w$.]{1,512}\$)|(?<=(?<![A-Za-z\d])\$)s\d{1,2}[A-Z]/y
+
 /** The one or two words that a value follows, as in `"public_key": "` or `Runner name: `. */
 const LABEL = /(?<=((?:\w{1,32} )?[\w.-]{1,48})[\\"'`*]{0,4} ?[:= ](?: ?b(?=["']))?[ \\"'`*[(]{0,5})/y
 const NAMES_A_THING = new RegExp(
@@ -60,5 +63,6 @@ export const isIdentifier = (token: string, text: string, start: number): boolea
   PROGRESS.test(token) ||
   isAlphabet(token) ||
   matchAt(KNOWN_PLACE, text, start) !== null ||
+  matchAt(IN_SYMBOL, text, start) !== null ||
   hasLabel(text, start) ||
   (ID_SIZED.test(token) && !SPEAKS_OF_SECRETS.test(text.slice(Math.max(0, start - NEAR), start + token.length + NEAR)))

@@ -59,10 +59,15 @@ const PRODUCT = /^[A-Z]{1,3}[a-z]{2,12}\d(?:[A-Z][a-z]{3,12})+$|^[A-Z]{2,12}\d[A
 /** A coloured value is judged once the text has lost its colours. */
 const COLOURED = /^\x1b\[[\d;]{0,32}m/
 
+/** Chinese and Japanese set no spaces around the names in a phrase: `Codexエージェント用APIキー`. */
+const UNSPACED_PHRASE = /^(?=.*[\u3040-\u9fff])(?:[A-Z][A-Za-z]{0,15}(?![A-Za-z])|[\u3000-\u9fff（）])+$/
+
+const isPhrase = (value: string) => UNSPACED_PHRASE.test(value) || wordsIn(value).every((word) => WORD.test(word))
+
 const LOOKS: Record<Certainty, Pick<RegExp, "test">> = {
   certain: /^/,
   // Words have vowels, and few consonants in a row.
-  issued: { test: (value) => value.length > 48 || !wordsIn(value).every((word) => WORD.test(word)) },
+  issued: { test: (value) => value.length > 48 || !isPhrase(value) },
   likely: /^(?=.*[a-z])(?=.*[\d!@#%^&*+])(?![./~]|[a-z]:[\\/]|\w+:\/\/)\S{6,}$/i,
   doubtful:
     /^(?=.*\d)(?=.*[a-z])(?![/.~]|%s|.*aws4_request|.*\.(?:jsonl?|csv|parquet|txt|ya?ml|png|jpe?g|pdf|zip|gz)$)(?!(?:[a-z]+\d{0,2}[_./-])+(?:[a-z]+\d{0,2}|\d+)$)[\w+/=.%~-]{16,}$/i,
