@@ -3,7 +3,7 @@ import type { Finding } from "../base/finding.ts"
 import type { Gate } from "../base/gates.ts"
 import type { Summary, SummaryTable } from "../base/Summary.ts"
 import { worded } from "../base/worded.ts"
-import type { RateChange } from "../statistics/compareRates.ts"
+import type { KnownRate, RateChange } from "../statistics/compareRates.ts"
 import { differenceText, knownRateText } from "../statistics/rateText.ts"
 import { unreadableIn } from "../trace/summary.ts"
 import type { RunComparison, Spent } from "./report.ts"
@@ -46,10 +46,18 @@ const spendRows = ({ spend }: RunComparison): Array<Array<string>> =>
 export const sideName = ({ paths, where }: Pick<RunComparison["before"], "paths" | "where">): string =>
   paths.join(", ") + (where.length > 0 ? ` (${where.join(", ")})` : "")
 
+const percent = (share: number): string => `${Number((share * 100).toFixed(1))}%`
+
+/** Trials of unknown outcome make it a range: counted as failures, they could show a rise as a fall. */
+const passRateText = (share: number | null, { count, of, unknown }: KnownRate): string => {
+  if (share === null) return "unknown"
+  if (unknown === 0) return percent(share)
+  return `between ${percent(share)} and ${percent((count + unknown) / (of + unknown))} (${number(unknown)} unknown)`
+}
+
 /** The sentence on the tasks and the pass rate. */
 export const overview = ({ tasks, pass_rate: { before, after, test }, ...sides }: RunComparison): string => {
   const verb = sides.before.traces.excluded + sides.after.traces.excluded > 0 ? "chosen" : "ran"
-  const percent = (share: number | null) => (share === null ? "unknown" : `${Number((share * 100).toFixed(1))}%`)
   const alone = tasks.only_before + tasks.only_after > 0
   return [
     `${counted(tasks.shared, "task")} in common${alone ? `; ${number(tasks.only_before)} ${verb} only before, and ${number(tasks.only_after)} only after` : ""}.`,
@@ -58,7 +66,7 @@ export const overview = ({ tasks, pass_rate: { before, after, test }, ...sides }
       : [
           before === null && after === null
             ? "The pass rate is unknown."
-            : `The pass rate went from ${percent(before)} to ${percent(after)}; ${counted(tasks.better.length, "task")} got better, and ${number(tasks.worse.length)} worse.`,
+            : `The pass rate went from ${passRateText(before, test.before)} to ${passRateText(after, test.after)}; ${counted(tasks.better.length, "task")} got better, and ${number(tasks.worse.length)} worse.`,
         ]),
   ].join(" ")
 }

@@ -144,6 +144,16 @@ describe("a comparison", () => {
     }
   })
 
+  it("gives a range for a pass rate with unknown outcomes, so that they do not read as a fall", async () => {
+    const files = { ...job("old", (n) => [n === 0 ? 0 : 1]), ...job("new", (n) => [n < 3 ? null : 1]) }
+    expect(overview(await compared(files))).toBe(
+      "5 tasks in common. The pass rate went from 93.3% to between 80% and 100% (3 unknown); 1 task got better, and 0 worse.",
+    )
+    expect(overview(await compared(files, { before: ["new"], after: ["old"] }))).toContain(
+      "from between 80% and 100% (3 unknown) to 93.3%;",
+    )
+  })
+
   it("pools sessions, which have neither tasks nor a pass rate", async () => {
     const sessions = (folder, command) =>
       Object.fromEntries(times(12, (n) => [`${folder}/${n}.json`, ran(`${command} ${n}`)]))
