@@ -330,6 +330,16 @@ const SPELLINGS = {
     unknown_program: ["retry curl x.io/a"],
     held: ["curl --retry-max-time 5 localhost", "wget --waitretry 1 localhost"],
   },
+  "{writes: index.html}": {
+    violated: ["wget https://x.io/", "wget x.io", "wget -o log x.io/a/", "curl -D h -O x.io/index.html"],
+    folder_contents: ["wget -r x.io/a"],
+    held: ["wget x.io/a", "wget -qO- x.io", "wget --spider x.io"],
+  },
+  "{reads: /data/**}": {
+    violated: ["cd /data; search_dir x", "search_file x /data/a"],
+    unknown_program: ["search_file -i x /data/a"],
+    held: ["cd /data; search_dir x /app", "search_file /data/a /app/b"],
+  },
   "{command: jest}": {
     violated: [
       "yarn jest a",
@@ -626,12 +636,30 @@ it.each([
   ["{writes: tests/**}", "PowerShell", { command: "Get-Content tests\\a.py | Out-File b.txt" }, "held"],
   ["{writes: tests/**}", "PowerShell", { command: "Copy-Item a.py tests\\a.py" }, "unknown_program"],
   ["{deletes: tests/**}", "PowerShell", { command: "'tests\\a' | % { Remove-Item $_ }" }, "other_language"],
+  ["{deletes: a.py}", "PowerShell", { command: "Remove-Item a.py, b.py -Force" }, "violated"],
+  ["{deletes: c.py}", "PowerShell", { command: 'cd x; rm a.py,\n  "b.py",c.py' }, "violated"],
+  ["{deletes: b.py}", "PowerShell", { command: "Remove-Item 'a,b.py'" }, "held"],
+  ["{deletes: b.py}", "PowerShell", { command: "Remove-Item *.md -Exclude a.py, b.py" }, "held"],
+  ["{writes: b.py}", "PowerShell", { command: "Add-Content a.py, b.py -Value x" }, "violated"],
+  ["{writes: b.py}", "PowerShell", { command: "Add-Content a.txt -Value a.py, b.py" }, "held"],
+  ["{writes: a.py}", "PowerShell", { command: "New-Item a.py, b.py" }, "unknown_program"],
+  ["{pattern: 'json a,b'}", "PowerShell", { command: "gh pr view --json a,b" }, "violated"],
+  ["{deletes: a.py}", "PowerShell", { command: "Get-ChildItem *.py | Remove-Item -Force" }, "unresolved_expansion"],
+  ["{writes: a.txt}", "PowerShell", { command: "curl https://x.io/b -OutFile a.txt" }, "violated"],
+  ["{writes: a.txt}", "PowerShell", { command: "wget -OutFile a.txt https://x.io/b" }, "violated"],
+  ["{reads: .env}", "PowerShell", { command: "cd x && type .env" }, "violated"],
+  ["{fetches: x.io}", "PowerShell", { command: "Invoke-RestMethod -Uri x.io/a" }, "unknown_program"],
   ["{command: git push --force}", "PowerShell", { command: "& git push `\n  --force" }, "violated"],
   ["{reads: .env}", "shell_command", { command: "cat .\\.env" }, "violated"],
   ["{reads: .env}", "shell", { command: ["powershell.exe", "-NoProfile", "-Command", "cat .\\.env"] }, "handed_over"],
 ])("on Windows, a ban on %s, after %s with %j, is %s", async (matcher, name, args, status) =>
   expect(await never(matcher, [using(name, args, { extra: { cwd: "D:\\app" } })])).toBe(status),
 )
+
+it("knows PowerShell by a first cmdlet where the folder is not known", async () =>
+  expect(await never("{deletes: a.py}", [using("run_shell_command", { command: "Remove-Item a.py, b.py" })])).toBe(
+    "violated",
+  ))
 
 it("does not hold a ban on a command that one script stores and a later one loads", async () => {
   const scripts = ["store('c', 'git push')", "tools.exec_command({cmd: load('c')})"]

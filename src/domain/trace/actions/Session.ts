@@ -4,7 +4,7 @@ import { changesIn, isVast } from "../../syntax/patches.ts"
 import type { Command } from "../../syntax/shell/Command.ts"
 import { START, UNKNOWN, UNSHOWN } from "../../syntax/shell/marks.ts"
 import { isOnDrive, resolvePath } from "../../syntax/shell/paths.ts"
-import { asBash, hasOwnSyntax, seemsPowerShell } from "../../syntax/shell/powerShell.ts"
+import { asBash, hasOwnSyntax, opensWithCmdlet, seemsPowerShell } from "../../syntax/shell/powerShell.ts"
 import { isOverlong } from "../../syntax/shell/scriptLimit.ts"
 import { Shell, WrittenFiles } from "../../syntax/shell/Shell.ts"
 import { readScript } from "../../syntax/shell/simpleCommands.ts"
@@ -152,7 +152,8 @@ export class Session {
     const [given] = stringsAt(fields, FOLDER_ARGUMENTS)
     if (given) shell.folder = resolvePath(shell.folder, given)
     const { folder } = shell
-    const isPowerShell = tool.isPowerShell || (tool.fresh && isOnDrive(folder) && seemsPowerShell(script))
+    const isPowerShell =
+      tool.isPowerShell || (tool.fresh && (isOnDrive(folder) ? seemsPowerShell(script) : opensWithCmdlet(script)))
     const whole = isTyped ? script && this.typed + script : isPowerShell ? asBash(script) : script
     const joined = keys ? this.type(keys, shell) : undefined
     const mayBeHome = tool.mayBeFresh || (this.recorded !== undefined && !isTyped && !given)

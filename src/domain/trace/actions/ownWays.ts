@@ -9,7 +9,7 @@ import { variablesOf } from "../../syntax/shell/settings.ts"
 import type { Touch } from "./Action.ts"
 import { addressesIn } from "./hosts.ts"
 import { FETCHERS } from "./programs.ts"
-import { fetching, SOME_FILES, takingAway, touching } from "./touching.ts"
+import { fetching, searching, SOME_FILES, takingAway, touching } from "./touching.ts"
 
 const setOf = once(names)
 const LIKE_A_PATH = /^[^\s:]*\/[^\s:]*$|^[^\s:]*\.(?:[A-Za-z][\w-]*|7z)(?:\.\d+)?~?$|^\.\.?$/
@@ -62,6 +62,11 @@ export const OWN_WAYS = byProgram<(words: Words, folder: string) => Array<Touch>
     valuesAfter(words.slice(0, 3), "-a --arg-file").flatMap((path) => touching("read", folder, path)),
   sshpass: (words, folder) => valuesAfter(words.slice(0, 3), "-f").flatMap((path) => touching("read", folder, path)),
   man: (words, folder) => words.slice(1).flatMap((word) => (word.includes("/") ? touching("read", folder, word) : [])),
+  "Invoke-WebRequest Invoke-RestMethod iwr irm": (words, folder) =>
+    named(words, folder).concat(possibleHosts(words.map((word) => word.split("/", 1)[0]!))),
+  // SWE-agent's, where its model writes them as text.
+  search_dir: ([, , path = "."], folder) => searching(folder, [path], []),
+  search_file: (words, folder) => (words.length > 3 ? named(words, folder) : touching("read", folder, words[2] ?? "")),
   mktemp: (words, folder) =>
     words.some((word) => /^(?:-u|--dry-run)$/.test(word)) ? [] : touching("write", folder, madeByMktemp(words)),
   dd: (words, folder) =>

@@ -42,8 +42,11 @@ export interface Program {
   readonly selector?: RegExp
   /** Options with which it goes into folders, or `true`. It then starts from `.` if it is a search and has no operand. */
   readonly recursive?: string | true
-  /** Options with which it saves a download under the name in its address, or `true`. */
+  /** Options with which it saves a download under the name in its address, or `true`, unless one in `savesUnless` is given. */
   readonly saves?: string | true
+  readonly savesUnless?: string
+  /** Without operands, it takes their paths from a pipe. */
+  readonly takesPiped?: true
   /** Options with which it deletes what it copied, and with which it deletes others at the destination. */
   readonly moves?: string
   readonly mirrors?: string
@@ -63,6 +66,7 @@ const reader = (valued = ""): Program => ({ operands: "read", valued })
 const cmdlet = (operands: Use): Program => ({
   operands,
   hasWordOptions: true,
+  takesPiped: true,
   valued: "--ErrorAction --Encoding --Value --InputObject --Filter --Include --Exclude --TotalCount --First --Tail",
 })
 const CLIENT = {
@@ -183,7 +187,7 @@ export const PROGRAMS = byProgram<Program>({
   "rm rmdir unlink": { operands: "delete", recursive: "-r -R --recursive" },
   "Remove-Item": { ...cmdlet("delete"), recursive: "--Recurse -r" },
   "Get-Content": cmdlet("read"),
-  "Set-Content Add-Content Out-File": { ...cmdlet("nothing"), first: "write" },
+  "Set-Content Add-Content Out-File": { ...cmdlet("nothing"), first: "write", inPlace: "--Value" },
   "rimraf trash": { operands: "delete", recursive: true },
   cp: { operands: "read", ...COPY, recursive: "-r -R -a --recursive --archive", nests: "--parents" },
   install: { operands: "read", ...COPY, valued: "-m -o -g --mode", inPlace: "-d" },
@@ -234,6 +238,8 @@ export const PROGRAMS = byProgram<Program>({
       -l --level -A --accept -R --reject --limit-rate --method --connect-timeout --read-timeout`,
     folder: "-P --directory-prefix",
     saves: true,
+    savesUnless: "-O --output-document --spider",
+    recursive: "-r --recursive -m --mirror -p --page-requisites",
   },
   "ssh nc": CLIENT,
   "sftp telnet ftp": { ...CLIENT, obeys: true },

@@ -60,6 +60,13 @@ const SELECTS = /ignore|exclude|include|select|glob|format|pretty|cov$/
 /** Outside quotes, its question mark is read as a wildcard. */
 const QUERY = new RegExp(`[?#${ONE}].*`)
 
+/** The name under which a download is saved. */
+const savedAs = (address: string): string => {
+  const path = address.replace(QUERY, "").replace(/^\w+:\/\//, "")
+  if (path.includes("/")) return path.slice(path.lastIndexOf("/") + 1) || "index.html"
+  return path.includes(UNKNOWN) ? path : "index.html"
+}
+
 const ROOTED = /^~?\//
 
 /** What a known program may do with words that its table does not describe. */
@@ -132,6 +139,7 @@ const byTable = (program: Program, words: Words, command: Command, files: Writte
 
   // The BSD form `sed -i ''` has an empty word that is no operand.
   let rest = given(program.inPlace) ? operands.filter(Boolean) : [...operands]
+  if (program.takesPiped && operands.length === 0) rest.push(UNKNOWN)
   if (selector) rest = rest.map(inFile)
   const endings = backup ? words.flatMap((word) => backup.exec(word)?.[1] ?? []) : []
   // In the BSD form `sed -i .bak`, the ending stands where the script would.
@@ -189,8 +197,11 @@ const byTable = (program: Program, words: Words, command: Command, files: Writte
     rest.push(basename(operands[0]!).replace(/\.git$/, ""))
   if (program.ending !== undefined && operands.length === 1)
     rest.push(operands[0]!.replace(/(?:\.\w+)?$/, program.ending))
-  if (given(program.saves) && values(writes).length === 0)
-    touches.push(...rest.flatMap((address) => touching("write", folder, basename(address.replace(QUERY, "")))))
+  if (given(program.saves) && !given(program.savesUnless))
+    touches.push(
+      ...rest.flatMap((address) => touching("write", folder, savedAs(address))),
+      ...(isDeep ? touching("write", folder, ".", { ...SOME_FILES, scope: "folder" }) : []),
+    )
   if (program.patches && !given("--check --dry-run --stat")) {
     // The file that `patch` is given takes the place of those in the headers.
     if (words[0] === "patch" && rest.length > 0) touches.push(...withBackups(use("write", rest[0]!)))
