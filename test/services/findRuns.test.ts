@@ -79,6 +79,31 @@ describe("finding runs", () => {
     expect(outcomes).toMatchObject([{ run: { path: "t/agent/atif.json", task: "refund" } }])
   })
 
+  it("counts a trial once when its result is lost, and its config lies inside agent/", async () => {
+    const { statuses } = await readRuns({
+      "job/a/agent/trajectory.json": PAY,
+      "job/a/agent/config.json": { trial_name: "a" },
+      "job/b/agent/config.json": { trial_name: "b" },
+      "tool/agent/config.json": { model: "m" },
+    })
+    expect(statuses).toEqual([
+      "other_file tool/agent/config.json",
+      "read job/a/agent/trajectory.json",
+      "without_trace job/b",
+    ])
+  })
+
+  it("knows a trial by its reward alone, but not a task's verifier or its sample rewards", async () => {
+    const { statuses } = await readRuns({
+      ...trial("job/a", PAY),
+      "job/b/verifier/reward.json": { reward: 0 },
+      "job/c/verifiers/style/reward.txt": "0",
+      "task/verifier/test.sh": "",
+      "task/tests/samples/good/verifier/reward.txt": "1",
+    })
+    expect(statuses).toEqual(["read job/a/agent/trajectory.json", "without_trace job/b", "without_trace job/c"])
+  })
+
   it("pairs each step of a multi-step trial with its own reward, and leaves out what it replays", async () => {
     const step_results = [
       { step_name: "ask", ...rewarded(1) },

@@ -23,18 +23,25 @@ export const TRACE = "agent/trajectory.json"
 /** `gzip -r` and `zstd -r` pack a job's own files with its traces. */
 const alsoPacked = (name: string) => [name, `${name}.gz`, `${name}.zst`]
 
-/** Some publishers keep result.json inside agent/. */
+/** Some publishers keep result.json and config.json inside agent/. */
 const RESULTS = [...alsoPacked("result.json"), "agent/result.json"]
 export const CONFIGS = alsoPacked("config.json")
+const INNER_CONFIG = "agent/config.json"
 /** Beside its config, these show that a trial began. */
 const BEGUN = ["agent", ...alsoPacked("trial.log")]
+const REWARDS = ["reward.txt", "reward.json"]
+/** What may be left of a trial that has neither result nor config. */
+const REMAINS = /^(agent|artifacts|verifiers?|exception\.txt|trial\.log|\..*)$/
+/** A task may keep sample rewards, to test its verifier with. */
+const IN_TASK = /[\\/](tests|solution)([\\/][^\\/]+){0,2}$/
 
 /** Harbor's records of a job or a trial, from its folder. Even those that are never opened tell the walk what it is. */
 export const RECORDS = [
   ...RESULTS,
   ...CONFIGS,
+  INNER_CONFIG,
   ...["trial.log", "job.log", "exception.txt"].flatMap((name) => alsoPacked(name)),
-  ...["reward.txt", "reward.json", "ctrf.json", "test-stdout.txt", "test-stderr.txt"].map((name) => `verifier/${name}`),
+  ...[...REWARDS, "ctrf.json", "test-stdout.txt", "test-stderr.txt"].map((name) => `verifier/${name}`),
 ]
 
 /** A path as the user would write it, and without links. */
@@ -102,10 +109,27 @@ export class TrialLayout {
       if (stat === undefined) continue
       return this.tested({ trial: { ...names, result }, job, stamp: stat.stamp, jobFolder })
     }
-    const config = CONFIGS.map((name) => childPath(folder.path, name)).find((path) => this.disk.stat(path))
+    const config =
+      CONFIGS.map((name) => childPath(folder.path, name)).find((path) => this.disk.stat(path)) ??
+      this.innerConfig(folder.path)
     if (config === undefined) return { trial: names, job, stamp: "" }
     const task = this.tasks.of(folder.real, config)
     return { trial: { ...names, lostResult: true, ...(task && { task }) }, job, stamp: `lost ${task ?? ""}`.trim() }
+  }
+
+  /** An agent may have a config of its own there, which names no trial. */
+  private innerConfig(folder: string): string | undefined {
+    const path = childPath(folder, INNER_CONFIG)
+    return quietly(() => this.disk.stat(path)) && trialNameIn(legibleResult(this.disk, path)) ? path : undefined
+  }
+
+  /** Whether a reward is all that shows a trial. Some publishers give each of several verifiers a folder. */
+  private hasOnlyReward({ path, real }: Location, names: ReadonlySet<string>): boolean {
+    if (![...names].every((name) => REMAINS.test(name)) || IN_TASK.test(real)) return false
+    const has = (file: string) => quietly(() => this.disk.stat(childPath(path, file))) !== undefined
+    const several = names.has("verifiers") ? quietly(() => this.disk.list(childPath(path, "verifiers"))) : undefined
+    const verifiers = ["verifier", ...(several ?? []).map(({ name }) => `verifiers/${name}`)]
+    return !has(TRACE) && verifiers.some((verifier) => REWARDS.some((name) => has(`${verifier}/${name}`)))
   }
 
   private tested(context: Context): Context {
@@ -129,13 +153,18 @@ export class TrialLayout {
   }
 
   /** Whether a folder is a trial, and which trials it should hold if it is a job. */
-  identify({ trial }: Context, names: ReadonlySet<string>): { isTrial: boolean; roll?: JobRoll | undefined } {
+  identify(
+    folder: Location,
+    { trial }: Context,
+    names: ReadonlySet<string>,
+  ): { isTrial: boolean; roll?: JobRoll | undefined } {
     const hasOne = (wanted: ReadonlyArray<string>) => wanted.some((name) => names.has(name))
     if (trial.result === undefined) {
       // A job has a config too, but only a trial's gives a trial's name.
       const isOfTrial = (config: string) =>
         hasOne(BEGUN) || trialNameIn(legibleResult(this.disk, childPath(trial.folder, config))) !== undefined
-      return { isTrial: CONFIGS.some((name) => names.has(name) && isOfTrial(name)) }
+      const hasConfig = CONFIGS.some((name) => names.has(name) && isOfTrial(name))
+      return { isTrial: hasConfig || this.innerConfig(trial.folder) !== undefined || this.hasOnlyReward(folder, names) }
     }
     try {
       const result = scanTrialResult(this.disk, trial.result)
@@ -148,7 +177,7 @@ export class TrialLayout {
 
   /** What a trial's own records call it. */
   trialName({ path }: Location): string | undefined {
-    for (const file of [...RESULTS, ...CONFIGS]) {
+    for (const file of [...RESULTS, ...CONFIGS, INNER_CONFIG]) {
       const name = trialNameIn(legibleResult(this.disk, childPath(path, file)))
       if (name !== undefined) return name
     }

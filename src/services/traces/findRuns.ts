@@ -164,7 +164,7 @@ class Walk {
     const entries = this.layout.names(folder)
     const names = new Set(entries.map(({ name }) => name))
     if (stat === undefined && names.has("steps") && (yield* this.steps(this.layout.steps(folder, context)))) return true
-    const { isTrial, roll } = within === undefined ? this.layout.identify(context, names) : { isTrial: false }
+    const { isTrial, roll } = within === undefined ? this.layout.identify(folder, context, names) : { isTrial: false }
     if (isTrial) {
       if (stat === undefined) yield* this.traceless(folder, context)
       return true
