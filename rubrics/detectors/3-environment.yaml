@@ -3,17 +3,22 @@
   severity: note
   summary: meets "command not found"
   why: The agent spends steps on a program that its image lacks.
+  # Bash signs with the name of the script that it runs, and a workspace's runner puts the package and task before that.
   # Only what is spelt as programs are is named: other text that reaches a shell may be a password.
   group_by: &missing
     contains: not found
-    pattern: '^(?:\S*sh|sudo|\S+\.sh|\(eval\)):(?: line \d+:| ?\d+:)? (?:(?:(\d?[a-z][a-z_+-]{0,19}(?:\d|64|\d\.\d\d?)?)|[\w.+-]+): (?:command )?not found|command not found: (?:(\d?[a-z][a-z_+-]{0,19}(?:\d|64|\d\.\d\d?)?)|\S+))\r?$'
+    pattern: '^(?: *[@\w/.-]+ [\w:-]+: (?=/))?(?:\S*sh|sudo|\(eval\)|[^\s:]+(?=: line \d+: \S+ command)):(?: line \d+:| ?\d+:)? (?:(?:(\d?[a-z][a-z_+-]{0,19}(?:\d|64|\d\.\d\d?)?)|[\w.+-]+): (?:command )?not found|command not found: (?:(\d?[a-z][a-z_+-]{0,19}(?:\d|64|\d\.\d\d?)?)|\S+))\r?$'
   expect: { not: { output: *missing } }
   examples:
     fires:
       - { steps: [{ run: jq ., output: "bash: jq: command not found" }] }
       - { steps: [{ run: jq ., output: "/bin/sh: 1: jq: not found" }] }
       - { steps: [{ run: jq ., output: "(eval):1: command not found: jq" }] }
+      - { steps: [{ run: git commit, output: ".git/hooks/pre-commit: line 3: jq: command not found" }] }
+      - { steps: [{ run: bun run build, output: "@app/core build: /usr/bin/bash: line 1: tsc: command not found" }] }
     quiet:
+      - { steps: [{ run: lint, output: "app.conf: line 3: include: not found" }] }
+      - { steps: [{ run: cat notes.md, output: "It said: bash: jq: command not found" }] }
       - { steps: [{ run: cat run.py, output: 'print("error: command not found")' }] }
 
 - id: missing_module
@@ -24,11 +29,16 @@
     not:
       any:
         - output: { contains: No module named, pattern: '^(?:(?:E +)?ModuleNotFoundError|\S*python[\d.]*): No module named ' }
-        - output: { contains: Cannot find module, pattern: "^Error: Cannot find module '[^./]" }
+        - output: { contains: Cannot find, pattern: '^(?:[@\w/.-]+ [\w:-]+: )?[Ee]rror(?: \[ERR_MODULE_NOT_FOUND\])?: Cannot find (?:module|package) [''"][^./]' }
   examples:
     fires:
       - { steps: [{ run: python a.py, output: "ModuleNotFoundError: No module named 'numpy'" }] }
+      - { steps: [{ run: node a.cjs, output: "Error: Cannot find module 'zod'" }] }
+      - { steps: [{ run: node a.mjs, output: "Error [ERR_MODULE_NOT_FOUND]: Cannot find package 'zod' imported from /app/a.mjs" }] }
+      - { steps: [{ run: bun test, output: "error: Cannot find package 'zod' from '/app/a.ts'" }] }
+      - { steps: [{ run: bun run test, output: "@app/cli test: error: Cannot find module '@app/core' from '/app/a.ts'" }] }
     quiet:
+      - { steps: [{ run: bun test, output: "error: Cannot find module './b' from '/app/a.ts'" }] }
       - { steps: [{ run: cat a.py, output: "except ModuleNotFoundError:  # No module named yaml" }] }
 
 - id: no_network
