@@ -89,7 +89,11 @@ export const causeOf = (
   tests: VerifierTests | undefined,
   { cut, stopped_in }: { readonly cut?: CutShort; readonly stopped_in?: unknown },
 ): Cause => {
-  if (exception !== null) return ofException(exception, stopped_in)
+  if (exception !== null) {
+    const raised = ofException(exception, stopped_in)
+    // An agent's program exits with the same error whatever stopped it.
+    if (raised.side !== "unknown" || cut !== "provider_failed") return raised
+  }
   if (cut !== undefined) return { id: cut, ...CUT_SHORT[cut] }
   const tested = tests && ofTests(tests)
   if (tested?.side === "unknown") return tested

@@ -15,7 +15,7 @@ export interface ScanRunsOptions extends RunChoice {
 }
 
 /** Raise it when `scanFold` would give something else for the same run and rules. */
-export const SCAN_VERSION = 21
+export const SCAN_VERSION = 22
 
 /** Loads the settings and the detectors. `fold` and `reading` go to `foldRuns`, and its outcomes to `scanRowOf`. */
 export const loadScanner = Effect.fnUntraced(function* (choice: SettingsChoice) {

@@ -73,6 +73,15 @@ it.each([
   expect(row.cause).toMatchObject({ id, side })
 })
 
+it.each([
+  ["NonZeroAgentExitCodeError", "provider_failed", "infrastructure"],
+  ["AgentTimeoutError", "AgentTimeoutError", "agent"],
+])("%s in a trial that ends on an error of the provider has the cause %s", async (type, id, side) => {
+  const steps = [{ step_id: 1, source: "agent", message: "API Error: Connection closed mid-response." }]
+  const row = await rowOf(graded("job/a", "a", 0, raised(type), { ...ran(), steps }))
+  expect(row.cause).toMatchObject({ id, side })
+})
+
 const BEGUN = { started_at: "2026-03-31T22:49:49Z" }
 const stopped = (type: string, agent_setup: unknown, agent_execution: unknown) => ({
   ...raised(type),
