@@ -69,7 +69,7 @@ export interface FoldRunsOptions<A = unknown> extends RunChoice {
 }
 
 /** Raise it when the reader would make something else of the same bytes. */
-export const READER_VERSION = `${VERSION}/78`
+export const READER_VERSION = `${VERSION}/79`
 
 /** With someone watching, the work is counted before it starts. */
 const watched = <E>(batches: Stream.Stream<ReadonlyArray<RunSource>, E>) =>

@@ -5,12 +5,12 @@
 export type Certainty = "certain" | "issued" | "likely" | "doubtful"
 
 /** Every name of a secret holds one of these, in some letter case. */
-export const NAME_PART = "(?:pass|pwd|_pw(?![a-z])|secret|token|key|auth|sig|cred|pat(?![hct]))"
+export const NAME_PART = "(?:pass|pwd|(?<![a-z])pw(?![a-z])|secret|token|key|auth|sig|cred|pat(?![hct]))"
 
 // These read a name in lower case, with `_` between its words.
 const SECRET_WORD =
   /(?<!^no)pass(?:word|wd|phrase)|secret(?:_access)?(?:_?key)?|(?:api|access|private|account|signing|encryption|master|subscription|license)_?key|(?:access|auth|api|refresh|session|bearer|private|bot)_?token|(?:sql|db|redis|smtp|mail|ftp|ldap|proxy|wifi)_?(?:pwd?|pass)|(?:admin|root|user)_(?:pw|pass)|(?:require|store|key|ssh)pass|masterauth/
-const AMBIGUOUS_WORD = /(?<![a-z])(?:token|key|pass|pat|pwd|auth|credentials?|creds)/
+const AMBIGUOUS_WORD = /(?<![a-z])(?:token|key|pass|pat|pwd?|auth|credentials?|creds)/
 const splitAt = (word: RegExp) => new RegExp(`^(.*?)(?:${word.source})(s?)(?![a-z])(.*)`)
 const [WITH_SECRET_WORD, WITH_AMBIGUOUS_WORD] = [splitAt(SECRET_WORD), splitAt(AMBIGUOUS_WORD)]
 
@@ -53,7 +53,7 @@ export const certaintyOf = (name: string): Certainty | undefined => {
   const isWhole = plural === "" && VARIANT.test(after)
   if (secret) return isWhole || (isVariable && plural === "") ? sure : "likely"
   if (OTHER_KIND.test(before) || words === "key") return undefined
-  if (/^(?:(?:[?&]|--?)token|[?&]?(?:pwd|pass))$/i.test(name)) return "likely"
+  if (/^(?:(?:[?&]|--?)token|[?&]?(?:pwd?|pass))$/i.test(name)) return "likely"
   if (!isVariable || plural !== "" || (words.startsWith("key_") && !isWhole)) return "doubtful"
   return isWhole && /_(?:KEY|TOKEN|PASS|PAT)(?![A-Z])|^(?:TOKEN|PAT)_/.test(name) ? sure : "likely"
 }
