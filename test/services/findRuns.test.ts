@@ -79,6 +79,21 @@ describe("finding runs", () => {
     expect(outcomes).toMatchObject([{ run: { path: "t/agent/atif.json", task: "refund" } }])
   })
 
+  it("knows an emptied trial by its folder's name", async () => {
+    const { statuses } = await readRuns({
+      "job/pay__a1B2c3D/agent/trajectory.json": PAY,
+      "job/pay__e4F5g6H/.gitkeep": "",
+      "job/notes/.gitkeep": "",
+      "model/run_1/.gitkeep": "",
+      "model/run_2/README.md": "Notes.",
+    })
+    expect(statuses).toEqual([
+      "read job/pay__a1B2c3D/agent/trajectory.json",
+      "without_trace job/pay__e4F5g6H",
+      "without_trace model/run_1",
+    ])
+  })
+
   it("counts a trial once when its result is lost, and its config lies inside agent/", async () => {
     const { statuses } = await readRuns({
       "job/a/agent/trajectory.json": PAY,

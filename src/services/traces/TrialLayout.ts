@@ -32,6 +32,8 @@ const BEGUN = ["agent", ...alsoPacked("trial.log")]
 const REWARDS = ["reward.txt", "reward.json"]
 /** What may be left of a trial that has neither result nor config. */
 const REMAINS = /^(agent|artifacts|verifiers?|exception\.txt|trial\.log|\..*)$/
+/** Harbor ends a trial's name in a short id, and some publishers number them. */
+const TRIAL_NAME = /.__[A-Za-z0-9]{7}$|^run_\d+$/
 /** A task may keep sample rewards, to test its verifier with. */
 const IN_TASK = /[\\/](tests|solution)([\\/][^\\/]+){0,2}$/
 
@@ -132,6 +134,12 @@ export class TrialLayout {
     return !has(TRACE) && verifiers.some((verifier) => REWARDS.some((name) => has(`${verifier}/${name}`)))
   }
 
+  /** Whether a name is all that shows a trial: its folder holds no file. */
+  private isEmptied({ path, real }: Location, names: ReadonlySet<string>): boolean {
+    const isEmpty = (name: string) => quietly(() => this.disk.list(childPath(path, name)))?.length === 0
+    return TRIAL_NAME.test(basename(real)) && [...names].every((name) => name.startsWith(".") || isEmpty(name))
+  }
+
   private tested(context: Context): Context {
     if (!this.withTests) return context
     const { trial, stamp } = context
@@ -164,7 +172,8 @@ export class TrialLayout {
       const isOfTrial = (config: string) =>
         hasOne(BEGUN) || trialNameIn(legibleResult(this.disk, childPath(trial.folder, config))) !== undefined
       const hasConfig = CONFIGS.some((name) => names.has(name) && isOfTrial(name))
-      return { isTrial: hasConfig || this.innerConfig(trial.folder) !== undefined || this.hasOnlyReward(folder, names) }
+      const isLeftOver = () => this.hasOnlyReward(folder, names) || this.isEmptied(folder, names)
+      return { isTrial: hasConfig || this.innerConfig(trial.folder) !== undefined || isLeftOver() }
     }
     try {
       const result = scanTrialResult(this.disk, trial.result)
