@@ -100,6 +100,9 @@ const rivalsOf = (chance: number, reaches: ReadonlyArray<number>): number =>
 const isUnlikely = (chance: number, reaches: ReadonlyArray<number>): boolean =>
   chance * rivalsOf(chance, reaches) <= FALSE_ALARMS * (1 + 1e-9)
 
+/** Whether the change would count as `worse` if no other rate were tested with it. */
+export const isWorseAlone = ({ chance }: Pick<RateChange, "chance">): boolean => isUnlikely(chance, [])
+
 /** A chance that is sure to count as unlikely, also in a rate that does not vary yet. */
 const thresholdOf = (reaches: ReadonlyArray<number>): number => {
   let shares = 1
@@ -152,7 +155,7 @@ export const compareRates = (
       starkest: starkestOf(telling),
       known,
       best:
-        isUnlikely(known.chance, []) && before.unknown + after.unknown + unplaced.before + unplaced.after > 0
+        isWorseAlone(known) && before.unknown + after.unknown + unplaced.before + unplaced.after > 0
           ? chanceOfRise(atBest(bad, unplaced))
           : known.chance,
       worst:

@@ -168,6 +168,16 @@ describe("rates", () => {
     })
   })
 
+  it("names in a pass the rates that would fail if each were tested alone", async () => {
+    const wiping = async (bad) => compared({ ...job("old", 20), ...job("new", 20, (n) => (n < bad ? WIPES : FINE)) })
+    const [four, five] = [await wiping(4), await wiping(5)]
+    expect([four.status, five.status]).toEqual(["passed", "passed"])
+    expect(four.message).not.toContain("several rates")
+    expect(five.message).toMatch(
+      /only because several rates are tested.*violations of keeps_data: 0\/20 before, 5\/20 now/,
+    )
+  })
+
   it("passes a thin loss and a gain, and says what it could have missed", async () => {
     const once = (n) => (n === 0 ? FINE : IDLE)
     const lost = await compared({ ...job("old", 40, once), ...job("new", 40, () => IDLE) })

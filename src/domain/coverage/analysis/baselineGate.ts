@@ -10,7 +10,7 @@ import {
   statusBetween,
 } from "../../base/gates.ts"
 import { worded } from "../../base/worded.ts"
-import type { RateChange } from "../../statistics/compareRates.ts"
+import { isWorseAlone, type RateChange } from "../../statistics/compareRates.ts"
 import { changeText, couldMissText } from "../../statistics/rateText.ts"
 import type { Comparison, ItemChange } from "./schema.ts"
 
@@ -116,8 +116,8 @@ export const baselineGate = (
       "measure" in change ? { ...change, what: `${change.measure} of ${change.name}` } : [],
     ),
   ]
-  const listed = (verdict: RateChange["verdict"]) => {
-    const texts = rates.filter((rate) => rate.verdict === verdict).map((rate) => `${rate.what}: ${changeText(rate)}`)
+  const listed = (chosen: typeof rates) => {
+    const texts = chosen.map((rate) => `${rate.what}: ${changeText(rate)}`)
     return [...texts.slice(0, SHOWN), ...(texts.length > SHOWN ? [`and ${texts.length - SHOWN} more`] : [])].join("; ")
   }
 
@@ -159,7 +159,7 @@ export const baselineGate = (
         : []),
   ]
   const doubts = [
-    unclear.length > 0 && `Unknown runs could hide a change for the worse in ${listed("unclear")}.`,
+    unclear.length > 0 && `Unknown runs could hide a change for the worse in ${listed(unclear)}.`,
     isThin && `Only ${number(measured)} of the ${counted(shared, "shared task")} have a trace on both sides.`,
     unplaced > 0 &&
       `Runs that are missing, unreadable or without a task, and cannot be paired: ${number(runs.before.unplaced)} before, ${number(runs.after.unplaced)} now.`,
@@ -175,17 +175,20 @@ export const baselineGate = (
   const absent = comparison.baseline_task_count - shared
   const lacksRewards = noRewards !== undefined && pass_rate?.verdict === "unclear"
   const worseSoFar = [
-    `The known runs are worse than chance explains: ${listed("worse")}. ${counted(unknown, "unknown run")} could clear that.`,
+    `The known runs are worse than chance explains: ${listed(worse)}. ${counted(unknown, "unknown run")} could clear that.`,
     repair ?? advice.join(" "),
   ]
   const undecided = gaps.length > 0 ? gaps : lacksRewards ? [noRewards] : unknown > 0 ? doubts : [TOO_FEW]
+  const leads = rates.filter(isWorseAlone)
   const sentences = {
-    failed: [`Worse than chance explains: ${listed("worse")}.`],
+    failed: [`Worse than chance explains: ${listed(worse)}.`],
     inconclusive:
       worse.length > 0 ? [...worseSoFar, worded`With --max-unclear ${String(unknown)} it fails.`, ...gaps] : undecided,
     passed: [
       `Nothing is worse than chance explains, on ${counted(shared, "task")}.`,
       couldMissText(comparison.could_miss),
+      leads.length > 0 &&
+        `Chance explains these only because several rates are tested, so run more to be sure: ${listed(leads)}.`,
       untold.length > 0 && `Decided in no task on both sides, and so not compared: ${some(untold)}.`,
       absent > 0 &&
         `${number(absent)} of the baseline's tasks ${isFiltered ? worded`are not among the runs that --where chose` : "did not run again"}.`,
