@@ -24,7 +24,7 @@ test("two names with wildcards can be the same exactly when some name fits both"
 test("a glob covers a plain path exactly when its regular expression matches", () => {
   const [globs, paths] = [textOf(["a", "b", DEEP], 6), textOf(["a", "b"], 7)]
   const property = fc.property(globs, paths, (glob, path) => {
-    expect(fits([...glob], [...path], true)).toBe(takes(glob.replaceAll(DEEP, STAR), path))
+    expect(fits(glob.split(""), path.split(""), true)).toBe(takes(glob.replaceAll(DEEP, STAR), path))
   })
   fc.assert(property, { seed: 7, numRuns: 1000 })
 })
